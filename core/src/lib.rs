@@ -1,0 +1,2 @@
+//! Bayesian inference without gradients.
+#![no_std]

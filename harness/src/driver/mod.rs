@@ -1,0 +1,1 @@
+//! Runs a sampler on many workers.

@@ -1,0 +1,2 @@
+//! The agnesi command.
+fn main() {}

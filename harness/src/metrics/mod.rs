@@ -1,0 +1,1 @@
+//! How close draws are to a reference.
