@@ -1,1 +1,39 @@
 //! Files that users write.
+
+mod number;
+mod table;
+
+use std::{fs::File, io::Read, path::Path};
+
+use anyhow::{Context, Result, ensure};
+
+pub use table::Table;
+
+/// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte-order mark.
+fn read_text(path: &Path, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "{} is larger than the limit of {} MiB",
+        path.display(),
+        limit >> 20
+    );
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(
+        !text.contains('\0'),
+        "{} is not a text file: save it as plain text or CSV, in UTF-8",
+        path.display()
+    );
+    Ok(text.into_owned())
+}
+
+/// The start of a user's text, quoted and escaped for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

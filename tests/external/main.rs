@@ -1,0 +1,3 @@
+//! Users' files and users' programs.
+
+mod table;
