@@ -18,7 +18,9 @@ fn logistic(u: f64) -> f64 {
 }
 
 fn table(rows: usize, width: usize, value: impl Fn(usize, usize) -> f64) -> Vec<f64> {
-    (0..rows * width).map(|i| value(i / width, i % width)).collect()
+    (0..rows * width)
+        .map(|i| value(i / width, i % width))
+        .collect()
 }
 
 fn numbered(count: usize) -> Vec<String> {
@@ -26,7 +28,10 @@ fn numbered(count: usize) -> Vec<String> {
 }
 
 fn page(title: &str, names: &[String], draws: &[f64], prior: &[f64], details: Details) -> String {
-    let rows: Vec<_> = names.iter().map(|name| vec![name.clone(), "0.5".to_owned()]).collect();
+    let rows: Vec<_> = names
+        .iter()
+        .map(|name| vec![name.clone(), "0.5".to_owned()])
+        .collect();
     let html = Report {
         title,
         trusted: false,
@@ -42,7 +47,11 @@ fn page(title: &str, names: &[String], draws: &[f64], prior: &[f64], details: De
         details,
     }
     .html();
-    std::fs::write(format!("{}/report-{title}.html", env!("CARGO_TARGET_TMPDIR")), &html).unwrap();
+    std::fs::write(
+        format!("{}/report-{title}.html", env!("CARGO_TARGET_TMPDIR")),
+        &html,
+    )
+    .unwrap();
     html
 }
 
@@ -65,9 +74,19 @@ fn generations(count: u64) -> Vec<Progress> {
 fn a_page_stays_under_two_megabytes_however_large_the_run() {
     let names = numbered(120);
     let cauchy = |row, column| (PI * (uniform(row, column) - 0.5)).tan();
-    let (draws, prior) = (table(16_000, 120, cauchy), table(4000, 120, |r, c| 9.0 * cauchy(r, c)));
-    let abc = Details::Abc { generations: &generations(5000), observed: &[0.5; 120], simulated: &prior };
-    for (title, details) in [("large-abc", abc), ("large-mcmc", Details::Mcmc { chains: 16 })] {
+    let (draws, prior) = (
+        table(16_000, 120, cauchy),
+        table(4000, 120, |r, c| 9.0 * cauchy(r, c)),
+    );
+    let abc = Details::Abc {
+        generations: &generations(5000),
+        observed: &[0.5; 120],
+        simulated: &prior,
+    };
+    for (title, details) in [
+        ("large-abc", abc),
+        ("large-mcmc", Details::Mcmc { chains: 16 }),
+    ] {
         let html = page(title, &names, &draws, &prior, details);
         assert!(html.len() < 2_000_000, "{title}: {} bytes", html.len());
         assert_eq!(section(&html, "marginals").matches("<svg").count(), 100);
@@ -79,19 +98,38 @@ fn a_page_stays_under_two_megabytes_however_large_the_run() {
 fn one_far_draw_is_named_and_flattens_nothing() {
     let mut draws = table(4000, 2, uniform);
     draws[0] = 1e9;
-    let html = page("far-draw", &numbered(2), &draws, &[], Details::Mcmc { chains: 4 });
+    let html = page(
+        "far-draw",
+        &numbered(2),
+        &draws,
+        &[],
+        Details::Mcmc { chains: 4 },
+    );
     assert!(html.contains("1 not shown, out to 1e9"));
     for id in ["marginals", "pairs", "chains"] {
         let first_figure = section(&html, id).split_once("</svg>").unwrap().0;
-        assert!(first_figure.contains(">0.5<") || first_figure.contains(">0.4<"), "{id}");
+        assert!(
+            first_figure.contains(">0.5<") || first_figure.contains(">0.4<"),
+            "{id}"
+        );
         assert!(!first_figure.contains("e8<"), "{id}");
     }
 }
 
 #[test]
 fn names_stay_text() {
-    let names = ["<script>alert(1)</script>", "\"><img src=x>", &"long_name".repeat(12)];
-    let html = page("names", &names.map(String::from), &table(400, 3, uniform), &[], Details::Mcmc { chains: 2 });
+    let names = [
+        "<script>alert(1)</script>",
+        "\"><img src=x>",
+        &"long_name".repeat(12),
+    ];
+    let html = page(
+        "names",
+        &names.map(String::from),
+        &table(400, 3, uniform),
+        &[],
+        Details::Mcmc { chains: 2 },
+    );
     assert!(!html.contains("<script") && !html.contains("<img"));
     assert!(html.contains("&lt;script&gt;alert(1)&lt;/script&gt;"));
 }
@@ -102,7 +140,13 @@ fn the_pair_plot_picks_the_correlated_parameters() {
         27 => uniform(row, 27) - 3.0 * uniform(row, 19),
         _ => uniform(row, column),
     });
-    let html = page("pairs", &numbered(30), &draws, &[], Details::Mcmc { chains: 1 });
+    let html = page(
+        "pairs",
+        &numbered(30),
+        &draws,
+        &[],
+        Details::Mcmc { chains: 1 },
+    );
     assert_eq!(section(&html, "pairs").matches("<svg").count(), 15);
     assert!(section(&html, "pairs").contains("theta_28 against theta_20"));
 }
@@ -113,10 +157,21 @@ fn fixed_integer_and_badly_scaled_parameters_are_drawn() {
     let value = |spread: f64| {
         move |row, column| {
             let z = spread * logistic(uniform(row, column));
-            [2.5, (20.0 + z).round(), (2.0 * z).exp(), 1e-9 * z, 1e9 + z, z][column]
+            [
+                2.5,
+                (20.0 + z).round(),
+                (2.0 * z).exp(),
+                1e-9 * z,
+                1e9 + z,
+                z,
+            ][column]
         }
     };
-    let prior = table(4000, 6, |row, c| if c == 5 { f64::NAN } else { value(2.0)(row, c) });
+    let prior = table(
+        4000,
+        6,
+        |row, c| if c == 5 { f64::NAN } else { value(2.0)(row, c) },
+    );
     let draws = table(4000, 6, value(1.0));
     let details = Details::Abc {
         generations: &generations(12),
@@ -131,7 +186,11 @@ fn fixed_integer_and_badly_scaled_parameters_are_drawn() {
 
 #[test]
 fn a_run_without_draws_still_has_its_verdict() {
-    let abc = Details::Abc { generations: &[], observed: &[1.0], simulated: &[] };
+    let abc = Details::Abc {
+        generations: &[],
+        observed: &[1.0],
+        simulated: &[],
+    };
     for details in [abc, Details::Mcmc { chains: 4 }] {
         assert!(page("empty", &numbered(2), &[], &[], details).contains("Do not trust"));
     }

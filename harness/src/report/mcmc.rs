@@ -51,7 +51,9 @@ fn trace<'a>(column: &Column, chains: impl Iterator<Item = &'a [f64]>, points: u
 
 fn ranks<'a>(column: &Column, chains: impl Iterator<Item = &'a [f64]>) -> Figure {
     let edges = |bin: usize| [bin, bin + 1].map(|edge| edge as f64 / RANK_BINS as f64);
-    let heights: Vec<[f64; RANK_BINS]> = chains.map(|draws| rank_density(&column.posterior, draws)).collect();
+    let heights: Vec<[f64; RANK_BINS]> = chains
+        .map(|draws| rank_density(&column.posterior, draws))
+        .collect();
     // A fixed scale keeps the noise of well-mixed chains from looking like disagreement.
     let top = heights.iter().flatten().copied().fold(2.0, f64::max);
     let figure = Figure::new(
@@ -111,6 +113,9 @@ mod tests {
     fn chains_that_agree_are_level_despite_ties() {
         let chain = [0.0, 0.0, 0.0, 1.0, 5.0];
         let density = rank_density(&pooled(&[&chain, &chain]), &chain);
-        assert!(density.iter().all(|height| (height - 1.0).abs() < 1e-12), "{density:?}");
+        assert!(
+            density.iter().all(|height| (height - 1.0).abs() < 1e-12),
+            "{density:?}"
+        );
     }
 }
