@@ -1,2 +1,5 @@
 //! The agnesi command.
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    agnesi_harness::cli::main()
+}

@@ -1,1 +1,34 @@
-//! The command line.
+//! The command line. Each subcommand has a file with its `Args` and its `run`.
+
+mod exit;
+pub mod parse;
+mod shared;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+pub use exit::{Exit, print};
+pub use shared::Shared;
+
+use crate::driver::interrupt;
+
+/// Bayesian inference without gradients: ABC for simulators, and MCMC for densities.
+#[derive(Parser)]
+#[command(name = "agnesi", version, after_long_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = interrupt::catch().and_then(|()| match cli.command {
+    });
+    result.unwrap_or_else(|error| Exit::report(&error)).into()
+}

@@ -1,0 +1,138 @@
+//! Independent chains, run in short legs by whichever worker is free.
+//!
+//! Between legs a chain is only bytes. The same bytes go to another thread, to another rank and into
+//! the checkpoint, so none of the three can change a result.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use agnesi::checkpoint::{self, Checkpoint, Restore, Save, Writer};
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::folder::unreadable;
+use super::team::{Desk, employ};
+use super::{OrRefuse, Run, Started, interrupt};
+
+/// Long enough to hide the cost of saving a chain, and short enough for a progress bar.
+const LEG: Duration = Duration::from_millis(250);
+
+/// One chain, as far as it has come.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Chain {
+    /// The draws so far, row by row.
+    pub draws: Vec<f64>,
+    state: Vec<u8>,
+}
+
+impl Chain {
+    /// Loads the chain's state into a sampler that was just set up, unless it has yet to start.
+    pub fn restore(&self, sampler: &mut impl Restore) -> Result<()> {
+        if !self.state.is_empty() {
+            Checkpoint::open(&self.state)?.restore(sampler)?;
+        }
+        Ok(())
+    }
+}
+
+/// A stretch of one chain, for a worker to run.
+pub struct Leg {
+    /// Which chain this is, counted from 0.
+    pub index: usize,
+    /// How many more draws the chain needs.
+    pub wanted: usize,
+    /// The state to start from, and the draws of this leg alone.
+    pub chain: Chain,
+    deadline: Instant,
+}
+
+impl Leg {
+    /// Whether to save the sampler and return. This reads the clock, which takes some 20 ns.
+    pub fn is_over(&self) -> bool {
+        interrupt::requested() || Instant::now() >= self.deadline
+    }
+
+    /// Keeps the sampler's state for the next leg.
+    pub fn save(&mut self, sampler: &impl Save) -> Result<()> {
+        self.chain.state.clear();
+        Ok(checkpoint::write(&[], sampler, |bytes| {
+            self.chain.state.extend_from_slice(bytes);
+            Ok(())
+        })?)
+    }
+}
+
+struct Chains<'a>(&'a [Chain]);
+
+impl Save for Chains<'_> {
+    fn save(&self, writer: &mut Writer<'_>) -> Result<(), checkpoint::Error> {
+        writer.value(self.0)
+    }
+}
+
+impl Run {
+    /// Runs `count` chains until each has `draws` rows of `width` numbers.
+    ///
+    /// `advance` restores a sampler from the leg's chain, steps it until the leg is over or has the
+    /// draws it wants, and saves it. Each worker has a `Worker` of its own to do that with.
+    /// A chain from a checkpoint may have more draws than were asked for.
+    pub fn chains<Worker: Default + Send>(
+        &self,
+        count: usize,
+        draws: usize,
+        width: usize,
+        advance: impl Fn(&mut Worker, &mut Leg) -> Result<()> + Sync,
+    ) -> Result<(Vec<Chain>, Started)> {
+        let (mut started, saved) = self.start("mcmc")?;
+        let mut chains = match (saved, &self.out) {
+            (Some(saved), Some(out)) => {
+                read(&saved, count).with_context(|| unreadable(out)).or_refuse()?
+            }
+            _ => vec![Chain::default(); count],
+        };
+        let rows = |chain: &Chain| (chain.draws.len() / width).min(draws);
+        let done = |chains: &[Chain]| chains.iter().map(rows).sum::<usize>() as u64;
+        let mut waiting: VecDeque<_> = (0..count).filter(|&k| rows(&chains[k]) < draws).collect();
+        let mut progress = self.progress("draws", done(&chains), (count * draws) as u64);
+        let mut unsaved = false;
+
+        let clerk = |leg: Option<(usize, Chain)>| {
+            if let Some((index, mut leg)) = leg {
+                chains[index].draws.append(&mut leg.draws);
+                chains[index].state = leg.state;
+                waiting.extend((rows(&chains[index]) < draws).then_some(index));
+                progress.update(done(&chains), || {
+                    let warming = chains.iter().filter(|chain| chain.draws.is_empty()).count();
+                    if warming == 0 { String::new() } else { format!("; {warming} of {count} chains in warm-up") }
+                });
+                unsaved = true;
+                if let Some(folder) = started.folder.as_mut().filter(|f| f.save_is_due()) {
+                    folder.save(&Chains(&chains))?;
+                    unsaved = false;
+                }
+            }
+            interrupt::check()?;
+            let job = |k: usize| (k, draws - rows(&chains[k]), chains[k].state.clone());
+            Ok(waiting.pop_front().map(job))
+        };
+        let work = |worker: &mut Worker, (index, wanted, state)| {
+            let chain = Chain { draws: Vec::new(), state };
+            let mut leg = Leg { index, wanted, chain, deadline: Instant::now() + LEG };
+            advance(worker, &mut leg)?;
+            Ok((index, leg.chain))
+        };
+        let mut workers: Vec<_> = (0..self.threads.clamp(1, count)).map(|_| Worker::default()).collect();
+        let desk = Desk::new(clerk);
+        employ(&mut workers, &desk, &work);
+        let ending = desk.close();
+        if let Some(folder) = started.folder.as_mut().filter(|_| unsaved) {
+            folder.save(&Chains(&chains))?;
+        }
+        ending.map(|()| (chains, started))
+    }
+}
+
+fn read(saved: &[u8], count: usize) -> Result<Vec<Chain>, checkpoint::Error> {
+    let chains: Vec<Chain> = Checkpoint::open(saved)?.reader().value()?;
+    if chains.len() == count { Ok(chains) } else { Err(checkpoint::Error::Different("number of chains")) }
+}

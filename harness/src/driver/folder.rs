@@ -1,0 +1,139 @@
+//! The folder that holds one run: its checkpoint and its results.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use agnesi::checkpoint::{self, Checkpoint, Save};
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::output::{Outcome, Sampler, write_atomically};
+
+const CHECKPOINT: &str = "checkpoint";
+const DRAWS: &str = "draws.csv";
+const PARTICLES: &str = "particles.csv";
+const SUMMARY: &str = "summary.json";
+const REPORT: &str = "report.html";
+const LOCK: &str = ".lock";
+
+/// The time between checkpoints, while they are quick to write.
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+/// A run works at least this many times as long as it spends on checkpoints.
+const WORK_PER_SAVE: u32 = 20;
+
+/// The names and values of everything that makes a run the one it is.
+pub(super) type Identity = [(String, String)];
+
+/// A folder that this process alone is using, for one run.
+pub(super) struct Folder {
+    path: PathBuf,
+    label: Vec<u8>,
+    next_save: Instant,
+    _lock: File,
+}
+
+impl Folder {
+    /// Claims the folder, and returns its checkpoint if it has one of the same run.
+    pub fn open(path: &Path, identity: &Identity) -> Result<(Self, Option<Vec<u8>>)> {
+        let unusable = || format!("cannot use the folder {}", path.display());
+        fs::create_dir_all(path).with_context(unusable)?;
+        let lock = File::create(path.join(LOCK)).with_context(unusable)?;
+        // Some cluster file systems have no locks, which is no reason not to run.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another run is using {}", path.display());
+        }
+        let folder = Self {
+            path: path.to_owned(),
+            label: serde_json::to_vec(identity)?,
+            next_save: Instant::now() + SAVE_INTERVAL,
+            _lock: lock,
+        };
+        let saved = folder.read_checkpoint(identity)?;
+        Ok((folder, saved))
+    }
+
+    fn read_checkpoint(&self, identity: &Identity) -> Result<Option<Vec<u8>>> {
+        let (folder, path) = (self.path.display(), self.path.join(CHECKPOINT));
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                for name in [DRAWS, PARTICLES, SUMMARY, REPORT] {
+                    ensure!(
+                        !self.path.join(name).exists(),
+                        "{folder} holds {name} but no checkpoint that says of which run; \
+                         choose another folder, or move that file away"
+                    );
+                }
+                return Ok(None);
+            }
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        let saved = saved_identity(&bytes).with_context(|| unreadable(&self.path))?;
+        if let Some(difference) = difference(&saved, identity) {
+            bail!("{folder} holds a different run: {difference}. Choose another folder, or remove that one");
+        }
+        Ok(Some(bytes))
+    }
+
+    /// Whether it is time for the next checkpoint.
+    pub fn save_is_due(&self) -> bool {
+        Instant::now() >= self.next_save
+    }
+
+    /// Replaces the checkpoint. If that fails, the earlier one is still there.
+    pub fn save(&mut self, state: &impl Save) -> Result<()> {
+        let started = Instant::now();
+        write_atomically(&self.path.join(CHECKPOINT), |file| {
+            let mut written = Ok(());
+            let encoded = checkpoint::write(&self.label, state, |bytes| {
+                written = file.write_all(bytes);
+                written.as_ref().copied().map_err(|_| checkpoint::Error::Unwritable)
+            });
+            written.and(encoded.map_err(std::io::Error::other))
+        })?;
+        self.next_save = Instant::now() + SAVE_INTERVAL.max(WORK_PER_SAVE * started.elapsed());
+        Ok(())
+    }
+
+    /// Writes the result files, unless they hold this very result already.
+    pub fn publish(&self, outcome: &Outcome) -> Result<()> {
+        let path = |name| self.path.join(name);
+        let summary = outcome.summary_json();
+        // The summary goes first and comes back last, so it vouches for the other files.
+        let current = fs::read_to_string(path(SUMMARY)).is_ok_and(|old| old == summary);
+        if !current && path(SUMMARY).exists() {
+            fs::remove_file(path(SUMMARY)).context("cannot replace the old summary")?;
+        }
+        let wanted = |name| Some(path(name)).filter(|path| !current || !path.exists());
+        if let Some(path) = wanted(DRAWS) {
+            outcome.draws.write_csv(&path)?;
+        }
+        if let (Some(path), Sampler::Abc(abc)) = (wanted(PARTICLES), &outcome.sampler) {
+            abc.particles.write_csv(&path, outcome.draws.names())?;
+        }
+        if let Some(path) = wanted(SUMMARY) {
+            write_atomically(&path, |file| file.write_all(summary.as_bytes()))?;
+        }
+        Ok(())
+    }
+}
+
+/// What to say about a checkpoint that cannot be used.
+pub(super) fn unreadable(folder: &Path) -> String {
+    format!("cannot go on from {} (to start again, choose another folder or remove this one)", folder.join(CHECKPOINT).display())
+}
+
+fn saved_identity(bytes: &[u8]) -> Result<Vec<(String, String)>> {
+    serde_json::from_slice(Checkpoint::open(bytes)?.label()).context("another program wrote it")
+}
+
+/// The first respect in which two runs differ.
+fn difference(saved: &Identity, wanted: &Identity) -> Option<String> {
+    fn value<'a>(identity: &'a Identity, name: &str) -> &'a str {
+        identity.iter().find(|(key, _)| key == name).map_or("not set", |(_, value)| value)
+    }
+    wanted.iter().chain(saved).find_map(|(name, _)| {
+        let (was, is) = (value(saved, name), value(wanted, name));
+        (was != is).then(|| format!("there the {name} is {was}, and here it is {is}"))
+    })
+}

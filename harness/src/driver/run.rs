@@ -1,0 +1,156 @@
+//! How one run is carried out: its name, its workers and its folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use indicatif::HumanBytes;
+
+use super::folder::Folder;
+use super::progress::Progress;
+use super::{OrRefuse, available_threads};
+use crate::output::{Draws, Outcome, Sampler, Verdict};
+
+/// The seed of a run that is given none.
+pub const DEFAULT_SEED: u64 = 1;
+
+/// The most memory that a sampler or its draws may take.
+const MEMORY_LIMIT: u64 = 4 << 30;
+
+/// Refuses at once to hold more `f64` numbers than the limit allows. `what` needs them.
+pub fn check_memory(numbers: f64, what: &str) -> Result<()> {
+    let bytes = numbers * size_of::<f64>() as f64;
+    let check = || {
+        ensure!(
+            bytes <= MEMORY_LIMIT as f64,
+            "{what} would need {} of memory, and the limit is {}",
+            HumanBytes(bytes as u64),
+            HumanBytes(MEMORY_LIMIT),
+        );
+        Ok(())
+    };
+    check().or_refuse()
+}
+
+/// How one run is carried out.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The model's name, for progress and the report.
+    pub model: String,
+    /// The seed.
+    pub seed: u64,
+    /// The number of workers. It never changes the result.
+    pub threads: usize,
+    /// The folder for the checkpoint and the result files.
+    pub out: Option<PathBuf>,
+    /// Whether to keep progress off standard error.
+    pub quiet: bool,
+    /// The shell command that repeats the run.
+    pub command: Option<String>,
+    /// Which replicate this is, counted from 1, if it is one of several.
+    pub replicate: Option<usize>,
+    identity: Vec<(String, String)>,
+    settings: Vec<(String, String)>,
+}
+
+/// A run that has claimed its folder.
+pub struct Started {
+    pub(super) folder: Option<Folder>,
+}
+
+impl Run {
+    /// A run of the named model on all cores, with progress and without files.
+    pub fn new(model: impl Into<String>) -> Self {
+        Self {
+            model: model.into(),
+            seed: DEFAULT_SEED,
+            threads: available_threads(),
+            out: None,
+            quiet: false,
+            command: None,
+            replicate: None,
+            identity: Vec::new(),
+            settings: Vec::new(),
+        }
+    }
+
+    /// Sets the seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the number of workers.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Keeps a checkpoint and the result files in `folder`, and goes on from a checkpoint there.
+    pub fn out(self, folder: impl AsRef<Path>) -> Self {
+        Self { out: Some(folder.as_ref().to_owned()), ..self }
+    }
+
+    /// Shows no progress.
+    pub fn quiet(self) -> Self {
+        Self { quiet: true, ..self }
+    }
+
+    /// Records a setting that identifies the run: a folder with another value is refused.
+    pub fn identify(mut self, name: &str, value: impl ToString) -> Self {
+        self.identity.push((name.to_owned(), value.to_string()));
+        self.show(name, value)
+    }
+
+    /// Identifies the run by something long, such as its data or the source of its model.
+    pub fn fingerprint(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        let hash = blake3::hash(contents.as_ref()).to_hex();
+        self.identity.push((format!("fingerprint of the {name}"), hash[..16].to_owned()));
+        self
+    }
+
+    /// Records a setting that may change when the run goes on, such as the budget.
+    pub fn show(mut self, name: &str, value: impl ToString) -> Self {
+        self.settings.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// Puts together what the run found.
+    pub fn outcome(&self, method: &str, draws: Draws, verdict: Verdict, sampler: Sampler) -> Outcome {
+        Outcome {
+            model: self.model.clone(),
+            method: method.to_owned(),
+            seed: self.seed,
+            command: self.command.clone(),
+            settings: self.settings.clone(),
+            parameters: draws.parameters(),
+            draws,
+            prior_draws: None,
+            verdict,
+            sampler,
+        }
+    }
+
+    /// Claims the folder for `sampler`, and returns the checkpoint that is there.
+    pub(super) fn start(&self, sampler: &str) -> Result<(Started, Option<Vec<u8>>)> {
+        let Some(path) = &self.out else {
+            return Ok((Started { folder: None }, None));
+        };
+        let mut identity = vec![
+            ("sampler".to_owned(), sampler.to_owned()),
+            ("seed".to_owned(), self.seed.to_string()),
+        ];
+        identity.extend_from_slice(&self.identity);
+        let (folder, saved) = Folder::open(path, &identity).or_refuse()?;
+        Ok((Started { folder: Some(folder) }, saved))
+    }
+
+    pub(super) fn progress(&self, unit: &'static str, done: u64, total: u64) -> Progress {
+        let prefix = self.replicate.map_or(self.model.clone(), |k| format!("replicate {k}"));
+        Progress::new(self.quiet, prefix, unit, done, total)
+    }
+}
+
+impl Started {
+    /// Writes the result files, if the run has a folder, and lets go of it.
+    pub fn publish(self, outcome: &Outcome) -> Result<()> {
+        self.folder.map_or(Ok(()), |folder| folder.publish(outcome))
+    }
+}
