@@ -1,2 +1,5 @@
 //! Bayesian inference without gradients.
 #![no_std]
+
+#[cfg(feature = "checkpoint")]
+pub mod checkpoint;

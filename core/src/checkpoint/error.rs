@@ -31,9 +31,14 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unwritable => f.write_str("the checkpoint could not be written"),
-            Self::NotACheckpoint => f.write_str("this is not a checkpoint, or its start is damaged"),
+            Self::NotACheckpoint => {
+                f.write_str("this is not a checkpoint, or its start is damaged")
+            }
             Self::CutShort { len, expected } => {
-                write!(f, "the checkpoint is cut short: it has {len} of {expected} bytes")
+                write!(
+                    f,
+                    "the checkpoint is cut short: it has {len} of {expected} bytes"
+                )
             }
             Self::Damaged => f.write_str("the checkpoint is damaged: its checksum does not match"),
             Self::Version(version) => write!(
@@ -42,7 +47,9 @@ impl fmt::Display for Error {
                 super::VERSION
             ),
             Self::Malformed => f.write_str("the checkpoint does not hold a state of this sampler"),
-            Self::Different(what) => write!(f, "the checkpoint is of a run with a different {what}"),
+            Self::Different(what) => {
+                write!(f, "the checkpoint is of a run with a different {what}")
+            }
         }
     }
 }

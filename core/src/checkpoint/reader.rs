@@ -17,20 +17,30 @@ impl<'a> Checkpoint<'a> {
         if bytes.iter().zip(&MAGIC).any(|(byte, magic)| byte != magic) {
             return Err(Error::NotACheckpoint);
         }
-        let cut_short = |expected| Error::CutShort { len: bytes.len() as u64, expected };
+        let cut_short = |expected| Error::CutShort {
+            len: bytes.len() as u64,
+            expected,
+        };
         let (version, len) = header(bytes).ok_or(cut_short((HEADER_LEN + CHECKSUM_LEN) as u64))?;
         let whole = usize::try_from(len).ok().and_then(|len| bytes.get(..len));
-        let (summed, checksum) =
-            whole.ok_or(cut_short(len))?.split_last_chunk().ok_or(Error::Damaged)?;
+        let (summed, checksum) = whole
+            .ok_or(cut_short(len))?
+            .split_last_chunk()
+            .ok_or(Error::Damaged)?;
         if CRC.checksum(summed) != u32::from_le_bytes(*checksum) {
             return Err(Error::Damaged);
         }
         if version != VERSION {
             return Err(Error::Version(version));
         }
-        let mut reader = Reader { rest: summed.get(HEADER_LEN..).ok_or(Error::Damaged)? };
+        let mut reader = Reader {
+            rest: summed.get(HEADER_LEN..).ok_or(Error::Damaged)?,
+        };
         let label = reader.bytes()?;
-        Ok(Self { label, state: reader.rest })
+        Ok(Self {
+            label,
+            state: reader.rest,
+        })
     }
 
     /// The label that the checkpoint was written with.
@@ -42,7 +52,11 @@ impl<'a> Checkpoint<'a> {
     pub fn restore(&self, sampler: &mut impl Restore) -> Result<(), Error> {
         let mut reader = self.reader();
         sampler.restore(&mut reader)?;
-        if reader.rest.is_empty() { Ok(()) } else { Err(Error::Malformed) }
+        if reader.rest.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Malformed)
+        }
     }
 
     /// Reads the saved state piece by piece.
@@ -54,7 +68,10 @@ impl<'a> Checkpoint<'a> {
 /// The version and the length.
 fn header(bytes: &[u8]) -> Option<(u32, u64)> {
     let (version, rest) = bytes.get(MAGIC.len()..)?.split_first_chunk()?;
-    Some((u32::from_le_bytes(*version), u64::from_le_bytes(*rest.first_chunk()?)))
+    Some((
+        u32::from_le_bytes(*version),
+        u64::from_le_bytes(*rest.first_chunk()?),
+    ))
 }
 
 /// What a sampler reads its state from.
@@ -76,14 +93,20 @@ impl<'a> Reader<'a> {
     where
         V: Deserialize<'a> + PartialEq,
     {
-        if self.value::<V>()? == *ours { Ok(()) } else { Err(Error::Different(what)) }
+        if self.value::<V>()? == *ours {
+            Ok(())
+        } else {
+            Err(Error::Different(what))
+        }
     }
 
     /// Fills `memory` with what [`Writer::numbers`](super::Writer::numbers) wrote.
     pub fn numbers<T: Number>(&mut self, memory: &mut [T]) -> Result<(), Error> {
         self.same(&(size_of::<T>() as u8), "precision")?;
         self.same(&(memory.len() as u64), "size")?;
-        memory.iter_mut().try_for_each(|number| self.value().map(|saved| *number = saved))
+        memory
+            .iter_mut()
+            .try_for_each(|number| self.value().map(|saved| *number = saved))
     }
 
     /// Reads what [`Writer::bytes`](super::Writer::bytes) wrote.

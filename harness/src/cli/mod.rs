@@ -22,13 +22,11 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {
-}
+enum Command {}
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = interrupt::catch().and_then(|()| match cli.command {
-    });
+    let result = interrupt::catch().and_then(|()| match cli.command {});
     result.unwrap_or_else(|error| Exit::report(&error)).into()
 }

@@ -24,7 +24,9 @@ pub fn count<N: TryFrom<u64>>(limit: u64) -> impl Fn(&str) -> Result<N, String> 
         match whole(text) {
             Ok(0) => Err("it must be at least 1".into()),
             Ok(count) if count <= limit => N::try_from(count).map_err(|_| too_many()),
-            Err(message) if !text.parse().is_ok_and(|value: f64| value > limit as f64) => Err(message),
+            Err(message) if !text.parse().is_ok_and(|value: f64| value > limit as f64) => {
+                Err(message)
+            }
             _ => Err(too_many()),
         }
     }
@@ -32,8 +34,13 @@ pub fn count<N: TryFrom<u64>>(limit: u64) -> impl Fn(&str) -> Result<N, String> 
 
 /// A finite number that is 0 or more.
 pub fn non_negative(text: &str) -> Result<f64, String> {
-    let value = text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
-    value.map(f64::abs).ok_or_else(|| "expected a finite number that is not negative".into())
+    let value = text
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value >= 0.0);
+    value
+        .map(f64::abs)
+        .ok_or_else(|| "expected a finite number that is not negative".into())
 }
 
 /// A share from 0 to 1.

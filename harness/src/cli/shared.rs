@@ -83,10 +83,16 @@ impl Shared {
         };
         let (other, holds) = match self.replicates {
             Some(_) => (out.join("checkpoint"), "a single run"),
-            None => (replicate_folder(out, 1).join("checkpoint"), "a run with --replicates"),
+            None => (
+                replicate_folder(out, 1).join("checkpoint"),
+                "a run with --replicates",
+            ),
         };
         if other.exists() {
-            return Err(anyhow!("{} holds a different run: {holds}. Choose another folder", out.display()));
+            return Err(anyhow!(
+                "{} holds a different run: {holds}. Choose another folder",
+                out.display()
+            ));
         }
         Ok(())
     }
@@ -107,7 +113,9 @@ fn replicate_folder(out: &Path, number: usize) -> PathBuf {
 /// The command that repeats one seed of this run, without the options that cannot change a result.
 fn command(seed: u64) -> String {
     const WITH_VALUE: [&str; 4] = ["--seed", "--threads", "--replicates", "--out"];
-    let mut given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let mut given = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
     let mut words = vec!["agnesi".to_owned()];
     words.extend(given.next());
     words.extend(["--seed".to_owned(), seed.to_string()]);

@@ -7,12 +7,11 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use agnesi::checkpoint::{self, Checkpoint, Restore, Save, Writer};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::folder::unreadable;
 use super::team::{Desk, employ};
-use super::{OrRefuse, Run, Started, interrupt};
+use super::{Started, interrupt};
 
 /// Long enough to hide the cost of saving a chain, and short enough for a progress bar.
 const LEG: Duration = Duration::from_millis(250);
@@ -70,30 +69,27 @@ impl Save for Chains<'_> {
     }
 }
 
-impl Run {
+impl Started {
     /// Runs `count` chains until each has `draws` rows of `width` numbers.
     ///
     /// `advance` restores a sampler from the leg's chain, steps it until the leg is over or has the
     /// draws it wants, and saves it. Each worker has a `Worker` of its own to do that with.
     /// A chain from a checkpoint may have more draws than were asked for.
     pub fn chains<Worker: Default + Send>(
-        &self,
+        &mut self,
         count: usize,
         draws: usize,
         width: usize,
         advance: impl Fn(&mut Worker, &mut Leg) -> Result<()> + Sync,
-    ) -> Result<(Vec<Chain>, Started)> {
-        let (mut started, saved) = self.start("mcmc")?;
-        let mut chains = match (saved, &self.out) {
-            (Some(saved), Some(out)) => {
-                read(&saved, count).with_context(|| unreadable(out)).or_refuse()?
-            }
-            _ => vec![Chain::default(); count],
-        };
+    ) -> Result<Vec<Chain>> {
+        let saved = self.resume(|checkpoint| read(checkpoint, count))?;
+        let mut chains = saved.unwrap_or_else(|| vec![Chain::default(); count]);
         let rows = |chain: &Chain| (chain.draws.len() / width).min(draws);
         let done = |chains: &[Chain]| chains.iter().map(rows).sum::<usize>() as u64;
         let mut waiting: VecDeque<_> = (0..count).filter(|&k| rows(&chains[k]) < draws).collect();
-        let mut progress = self.progress("draws", done(&chains), (count * draws) as u64);
+        let mut progress = self
+            .run
+            .progress("draws", done(&chains), (count * draws) as u64);
         let mut unsaved = false;
 
         let clerk = |leg: Option<(usize, Chain)>| {
@@ -103,10 +99,14 @@ impl Run {
                 waiting.extend((rows(&chains[index]) < draws).then_some(index));
                 progress.update(done(&chains), || {
                     let warming = chains.iter().filter(|chain| chain.draws.is_empty()).count();
-                    if warming == 0 { String::new() } else { format!("; {warming} of {count} chains in warm-up") }
+                    if warming == 0 {
+                        String::new()
+                    } else {
+                        format!("; {warming} of {count} chains in warm-up")
+                    }
                 });
                 unsaved = true;
-                if let Some(folder) = started.folder.as_mut().filter(|f| f.save_is_due()) {
+                if let Some(folder) = self.folder.as_mut().filter(|f| f.save_is_due()) {
                     folder.save(&Chains(&chains))?;
                     unsaved = false;
                 }
@@ -116,23 +116,37 @@ impl Run {
             Ok(waiting.pop_front().map(job))
         };
         let work = |worker: &mut Worker, (index, wanted, state)| {
-            let chain = Chain { draws: Vec::new(), state };
-            let mut leg = Leg { index, wanted, chain, deadline: Instant::now() + LEG };
+            let chain = Chain {
+                draws: Vec::new(),
+                state,
+            };
+            let mut leg = Leg {
+                index,
+                wanted,
+                chain,
+                deadline: Instant::now() + LEG,
+            };
             advance(worker, &mut leg)?;
             Ok((index, leg.chain))
         };
-        let mut workers: Vec<_> = (0..self.threads.clamp(1, count)).map(|_| Worker::default()).collect();
+        let mut workers: Vec<_> = (0..self.run.threads.clamp(1, count))
+            .map(|_| Worker::default())
+            .collect();
         let desk = Desk::new(clerk);
         employ(&mut workers, &desk, &work);
         let ending = desk.close();
-        if let Some(folder) = started.folder.as_mut().filter(|_| unsaved) {
+        if let Some(folder) = self.folder.as_mut().filter(|_| unsaved) {
             folder.save(&Chains(&chains))?;
         }
-        ending.map(|()| (chains, started))
+        ending.map(|()| chains)
     }
 }
 
-fn read(saved: &[u8], count: usize) -> Result<Vec<Chain>, checkpoint::Error> {
-    let chains: Vec<Chain> = Checkpoint::open(saved)?.reader().value()?;
-    if chains.len() == count { Ok(chains) } else { Err(checkpoint::Error::Different("number of chains")) }
+fn read(saved: Checkpoint<'_>, count: usize) -> Result<Vec<Chain>, checkpoint::Error> {
+    let chains: Vec<Chain> = saved.reader().value()?;
+    if chains.len() == count {
+        Ok(chains)
+    } else {
+        Err(checkpoint::Error::Different("number of chains"))
+    }
 }

@@ -70,7 +70,9 @@ impl Folder {
         };
         let saved = saved_identity(&bytes).with_context(|| unreadable(&self.path))?;
         if let Some(difference) = difference(&saved, identity) {
-            bail!("{folder} holds a different run: {difference}. Choose another folder, or remove that one");
+            bail!(
+                "{folder} holds a different run: {difference}. Choose another folder, or remove that one"
+            );
         }
         Ok(Some(bytes))
     }
@@ -87,7 +89,10 @@ impl Folder {
             let mut written = Ok(());
             let encoded = checkpoint::write(&self.label, state, |bytes| {
                 written = file.write_all(bytes);
-                written.as_ref().copied().map_err(|_| checkpoint::Error::Unwritable)
+                written
+                    .as_ref()
+                    .copied()
+                    .map_err(|_| checkpoint::Error::Unwritable)
             });
             written.and(encoded.map_err(std::io::Error::other))
         })?;
@@ -120,7 +125,10 @@ impl Folder {
 
 /// What to say about a checkpoint that cannot be used.
 pub(super) fn unreadable(folder: &Path) -> String {
-    format!("cannot go on from {} (to start again, choose another folder or remove this one)", folder.join(CHECKPOINT).display())
+    format!(
+        "cannot go on from {} (to start again, choose another folder or remove this one)",
+        folder.join(CHECKPOINT).display()
+    )
 }
 
 fn saved_identity(bytes: &[u8]) -> Result<Vec<(String, String)>> {
@@ -130,7 +138,10 @@ fn saved_identity(bytes: &[u8]) -> Result<Vec<(String, String)>> {
 /// The first respect in which two runs differ.
 fn difference(saved: &Identity, wanted: &Identity) -> Option<String> {
     fn value<'a>(identity: &'a Identity, name: &str) -> &'a str {
-        identity.iter().find(|(key, _)| key == name).map_or("not set", |(_, value)| value)
+        identity
+            .iter()
+            .find(|(key, _)| key == name)
+            .map_or("not set", |(_, value)| value)
     }
     wanted.iter().chain(saved).find_map(|(name, _)| {
         let (was, is) = (value(saved, name), value(wanted, name));

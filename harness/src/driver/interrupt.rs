@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 
 use super::Interrupted;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// Set once a signal has come.
+pub static REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on, Ctrl-C, SIGTERM and SIGHUP make runs save their work and return [`Interrupted`].
 ///
@@ -27,5 +28,9 @@ pub fn requested() -> bool {
 
 /// An error once a signal has come.
 pub fn check() -> Result<(), Interrupted> {
-    if requested() { Err(Interrupted) } else { Ok(()) }
+    if requested() {
+        Err(Interrupted)
+    } else {
+        Ok(())
+    }
 }

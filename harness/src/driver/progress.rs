@@ -43,9 +43,20 @@ impl Progress {
             (Display::Lines, FIRST_LINE_AFTER)
         };
         let started = Instant::now();
-        let progress = Self { display, prefix, unit, total, started, inherited: done, next_update };
+        let progress = Self {
+            display,
+            prefix,
+            unit,
+            total,
+            started,
+            inherited: done,
+            next_update,
+        };
         if done > 0 {
-            progress.say(&format!("going on from the checkpoint, at {} {unit}", count(done)));
+            progress.say(&format!(
+                "going on from the checkpoint, at {} {unit}",
+                count(done)
+            ));
         }
         progress
     }

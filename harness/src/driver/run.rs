@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use agnesi::checkpoint::{self, Checkpoint};
+use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 
-use super::folder::Folder;
+use super::folder::{Folder, unreadable};
 use super::progress::Progress;
 use super::{OrRefuse, available_threads};
 use crate::output::{Draws, Outcome, Sampler, Verdict};
@@ -54,6 +55,8 @@ pub struct Run {
 
 /// A run that has claimed its folder.
 pub struct Started {
+    pub(super) run: Run,
+    saved: Option<Vec<u8>>,
     pub(super) folder: Option<Folder>,
 }
 
@@ -85,12 +88,18 @@ impl Run {
 
     /// Keeps a checkpoint and the result files in `folder`, and goes on from a checkpoint there.
     pub fn out(self, folder: impl AsRef<Path>) -> Self {
-        Self { out: Some(folder.as_ref().to_owned()), ..self }
+        Self {
+            out: Some(folder.as_ref().to_owned()),
+            ..self
+        }
     }
 
     /// Shows no progress.
     pub fn quiet(self) -> Self {
-        Self { quiet: true, ..self }
+        Self {
+            quiet: true,
+            ..self
+        }
     }
 
     /// Records a setting that identifies the run: a folder with another value is refused.
@@ -102,7 +111,8 @@ impl Run {
     /// Identifies the run by something long, such as its data or the source of its model.
     pub fn fingerprint(mut self, name: &str, contents: impl AsRef<[u8]>) -> Self {
         let hash = blake3::hash(contents.as_ref()).to_hex();
-        self.identity.push((format!("fingerprint of the {name}"), hash[..16].to_owned()));
+        self.identity
+            .push((format!("fingerprint of the {name}"), hash[..16].to_owned()));
         self
     }
 
@@ -113,7 +123,13 @@ impl Run {
     }
 
     /// Puts together what the run found.
-    pub fn outcome(&self, method: &str, draws: Draws, verdict: Verdict, sampler: Sampler) -> Outcome {
+    pub fn outcome(
+        &self,
+        method: &str,
+        draws: Draws,
+        verdict: Verdict,
+        sampler: Sampler,
+    ) -> Outcome {
         Outcome {
             model: self.model.clone(),
             method: method.to_owned(),
@@ -128,27 +144,54 @@ impl Run {
         }
     }
 
-    /// Claims the folder for `sampler`, and returns the checkpoint that is there.
-    pub(super) fn start(&self, sampler: &str) -> Result<(Started, Option<Vec<u8>>)> {
-        let Some(path) = &self.out else {
-            return Ok((Started { folder: None }, None));
+    /// Claims the folder for the named sampler. A folder with a different run is refused.
+    pub fn start(&self, sampler: &str) -> Result<Started> {
+        let mut started = Started {
+            run: self.clone(),
+            folder: None,
+            saved: None,
         };
-        let mut identity = vec![
-            ("sampler".to_owned(), sampler.to_owned()),
-            ("seed".to_owned(), self.seed.to_string()),
-        ];
-        identity.extend_from_slice(&self.identity);
-        let (folder, saved) = Folder::open(path, &identity).or_refuse()?;
-        Ok((Started { folder: Some(folder) }, saved))
+        if let Some(path) = &self.out {
+            let mut identity = vec![
+                ("sampler".to_owned(), sampler.to_owned()),
+                ("seed".to_owned(), self.seed.to_string()),
+            ];
+            identity.extend_from_slice(&self.identity);
+            let (folder, saved) = Folder::open(path, &identity).or_refuse()?;
+            (started.folder, started.saved) = (Some(folder), saved);
+        }
+        Ok(started)
+    }
+
+    /// This process's number among the MPI ranks, which is 0 without MPI.
+    pub fn rank(&self) -> usize {
+        0
     }
 
     pub(super) fn progress(&self, unit: &'static str, done: u64, total: u64) -> Progress {
-        let prefix = self.replicate.map_or(self.model.clone(), |k| format!("replicate {k}"));
+        let prefix = self
+            .replicate
+            .map_or(self.model.clone(), |k| format!("replicate {k}"));
         Progress::new(self.quiet, prefix, unit, done, total)
     }
 }
 
 impl Started {
+    /// Hands the folder's checkpoint to `read`, if there is one.
+    pub(super) fn resume<R>(
+        &mut self,
+        read: impl FnOnce(Checkpoint<'_>) -> Result<R, checkpoint::Error>,
+    ) -> Result<Option<R>> {
+        let (Some(saved), Some(out)) = (self.saved.take(), &self.run.out) else {
+            return Ok(None);
+        };
+        Checkpoint::open(&saved)
+            .and_then(read)
+            .map(Some)
+            .with_context(|| unreadable(out))
+            .or_refuse()
+    }
+
     /// Writes the result files, if the run has a folder, and lets go of it.
     pub fn publish(self, outcome: &Outcome) -> Result<()> {
         self.folder.map_or(Ok(()), |folder| folder.publish(outcome))

@@ -55,7 +55,10 @@ impl<Clerk> Desk<Clerk> {
 
     /// The first error of a worker or of the clerk.
     pub fn close(self) -> Result<()> {
-        let (_, error) = self.0.into_inner().expect("a worker's panic has been passed on");
+        let (_, error) = self
+            .0
+            .into_inner()
+            .expect("a worker's panic has been passed on");
         error.map_or(Ok(()), Err)
     }
 }
@@ -95,7 +98,10 @@ pub(super) fn employ<Worker: Send, Job, Done>(
     };
     thread::scope(|scope| {
         let (left, right) = helpers.split_at_mut(helpers.len() / 2);
-        for helpers in [left, right].into_iter().filter(|helpers| !helpers.is_empty()) {
+        for helpers in [left, right]
+            .into_iter()
+            .filter(|helpers| !helpers.is_empty())
+        {
             let helping = || employ(helpers, counter, work);
             let started = thread::Builder::new().spawn_scoped(scope, helping);
             if let Err(error) = started.context("cannot start a thread") {

@@ -24,9 +24,19 @@ impl Draws {
     /// # Panics
     /// If there are no names or no chains, or the values do not fill chains of one length.
     pub fn new(names: Vec<String>, chains: usize, values: Vec<f64>) -> Self {
-        assert!(!names.is_empty() && chains > 0, "draws need a name and a chain");
-        assert!(values.len().is_multiple_of(names.len() * chains), "the chains are ragged");
-        Self { names, chains, values }
+        assert!(
+            !names.is_empty() && chains > 0,
+            "draws need a name and a chain"
+        );
+        assert!(
+            values.len().is_multiple_of(names.len() * chains),
+            "the chains are ragged"
+        );
+        Self {
+            names,
+            chains,
+            values,
+        }
     }
 
     /// The name of each column.
@@ -90,7 +100,11 @@ pub struct Particles {
 impl Particles {
     /// The parameters of each particle.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
-        let dim = self.values.len().checked_div(self.weights.len()).unwrap_or(1);
+        let dim = self
+            .values
+            .len()
+            .checked_div(self.weights.len())
+            .unwrap_or(1);
         self.values.chunks_exact(dim)
     }
 }
@@ -119,10 +133,20 @@ impl Parameter {
         // Measuring from one of the values keeps a fixed parameter exact.
         let origin = values.first().copied().unwrap_or(f64::NAN);
         let mean = origin + values.iter().map(|value| value - origin).sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+        let squares: f64 = values
+            .iter()
+            .map(|value| (value - mean) * (value - mean))
+            .sum();
         let sd = (squares / (count - 1.0).max(1.0)).sqrt();
         let [q05, q50, q95] = [0.05, 0.5, 0.95].map(|share| quantile(&mut values, share));
-        Self { name: name.to_owned(), mean, sd, q05, q50, q95 }
+        Self {
+            name: name.to_owned(),
+            mean,
+            sd,
+            q05,
+            q50,
+            q95,
+        }
     }
 }
 
@@ -151,7 +175,10 @@ pub fn check_names(names: &[String]) -> Result<()> {
             "a spreadsheet would run the parameter name {name:?} as a formula; start it with a letter"
         );
         ensure!(
-            !DRAW_COLUMNS.iter().chain(&PARTICLE_COLUMNS).any(|column| column == name),
+            !DRAW_COLUMNS
+                .iter()
+                .chain(&PARTICLE_COLUMNS)
+                .any(|column| column == name),
             "the parameter name {name:?} is taken by a column of the result files; choose another"
         );
         ensure!(seen.insert(name), "two parameters are named {name:?}");

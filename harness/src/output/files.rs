@@ -60,7 +60,9 @@ impl Draws {
         let chain_len = self.chain_len();
         let rows = self.rows().enumerate().map(|(draw, row)| {
             let place = [draw / chain_len, draw % chain_len, draw].map(|at| Field::Count(at + 1));
-            place.into_iter().chain(row.iter().copied().map(Field::Float))
+            place
+                .into_iter()
+                .chain(row.iter().copied().map(Field::Float))
         });
         let names = self.names().iter().map(String::as_str);
         write_csv(path, DRAW_COLUMNS.into_iter().chain(names), rows)
@@ -72,7 +74,10 @@ impl Particles {
     pub fn write_csv(&self, path: &Path, names: &[String]) -> Result<()> {
         let rows = self.rows().zip(self.weights.iter().zip(&self.distances));
         let rows = rows.map(|(row, (&weight, &distance))| {
-            [weight, distance].into_iter().chain(row.iter().copied()).map(Field::Float)
+            [weight, distance]
+                .into_iter()
+                .chain(row.iter().copied())
+                .map(Field::Float)
         });
         let names = names.iter().map(String::as_str);
         write_csv(path, PARTICLE_COLUMNS.into_iter().chain(names), rows)

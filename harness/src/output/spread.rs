@@ -21,8 +21,18 @@ impl Spread {
     /// The spread of one run. Collect several to compare them.
     pub fn of(outcome: Outcome) -> Self {
         let effort = outcome.effort();
-        let Outcome { seed, parameters, verdict, .. } = outcome;
-        Self(vec![Replicate { seed, effort, parameters, verdict }])
+        let Outcome {
+            seed,
+            parameters,
+            verdict,
+            ..
+        } = outcome;
+        Self(vec![Replicate {
+            seed,
+            effort,
+            parameters,
+            verdict,
+        }])
     }
 
     /// Whether every replicate passed its diagnostics, and they agree.
@@ -32,12 +42,25 @@ impl Spread {
 
     /// For each parameter, how its posterior mean and its posterior sd vary over the replicates.
     fn parameters(&self) -> Vec<[Parameter; 2]> {
-        let names = self.0.first().map_or(&[][..], |first| &first.parameters).iter();
+        let names = self
+            .0
+            .first()
+            .map_or(&[][..], |first| &first.parameters)
+            .iter();
         let vary = |index: usize, name: &str, pick: fn(&Parameter) -> f64| {
-            Parameter::of(name, self.0.iter().map(|run| pick(&run.parameters[index])).collect())
+            Parameter::of(
+                name,
+                self.0
+                    .iter()
+                    .map(|run| pick(&run.parameters[index]))
+                    .collect(),
+            )
         };
         let both = |(index, Parameter { name, .. }): (usize, &Parameter)| {
-            [vary(index, name, |it| it.mean), vary(index, name, |it| it.sd)]
+            [
+                vary(index, name, |it| it.mean),
+                vary(index, name, |it| it.sd),
+            ]
         };
         names.enumerate().map(both).collect()
     }
@@ -46,12 +69,21 @@ impl Spread {
         let mut verdict = Verdict::default();
         for (number, run) in (1..).zip(&self.0) {
             let warnings = run.verdict.warnings.iter();
-            verdict.warnings.extend(warnings.map(|warning| format!("Replicate {number}: {warning}")));
+            verdict
+                .warnings
+                .extend(warnings.map(|warning| format!("Replicate {number}: {warning}")));
             let notes = run.verdict.notes.join(" ");
-            let note = format!("Replicate {number}, seed {}: {} {notes}", run.seed, run.effort);
+            let note = format!(
+                "Replicate {number}, seed {}: {} {notes}",
+                run.seed, run.effort
+            );
             verdict.notes.push(note.trim_end().to_owned());
         }
-        if let Some([mean, _]) = self.parameters().iter().find(|[mean, sd]| mean.sd > sd.mean) {
+        if let Some([mean, _]) = self
+            .parameters()
+            .iter()
+            .find(|[mean, sd]| mean.sd > sd.mean)
+        {
             verdict.warnings.push(format!(
                 "The replicates disagree about {} by more than its posterior sd, so each of them is \
                  over-confident. Run for longer, with more particles or draws.",
@@ -71,7 +103,8 @@ impl FromIterator<Spread> for Spread {
 impl fmt::Display for Spread {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = |[mean, sd]: [Parameter; 2]| {
-            let figures = [mean.mean, mean.sd, sd.mean, sd.sd].map(|value| to_spread(value, sd.mean));
+            let figures =
+                [mean.mean, mean.sd, sd.mean, sd.sd].map(|value| to_spread(value, sd.mean));
             std::iter::once(mean.name).chain(figures).collect()
         };
         let rows: Vec<_> = self.parameters().into_iter().map(row).collect();
@@ -80,6 +113,12 @@ impl fmt::Display for Spread {
             "Each figure is the average of {} replicates, and each spread is the sd between them.",
             self.0.len()
         );
-        write!(f, "{}\n{}\n\n{}", table(&header, &rows), wrap("", &legend), self.verdict())
+        write!(
+            f,
+            "{}\n{}\n\n{}",
+            table(&header, &rows),
+            wrap("", &legend),
+            self.verdict()
+        )
     }
 }

@@ -86,11 +86,22 @@ impl Outcome {
 }
 
 fn whole(value: f64) -> String {
-    if value.is_finite() { count(value.round() as u64) } else { value.to_string() }
+    if value.is_finite() {
+        count(value.round() as u64)
+    } else {
+        value.to_string()
+    }
 }
 
 fn parameter_row(parameter: &Parameter) -> Vec<String> {
-    let &Parameter { ref name, mean, sd, q05, q50, q95 } = parameter;
+    let &Parameter {
+        ref name,
+        mean,
+        sd,
+        q05,
+        q50,
+        q95,
+    } = parameter;
     // A heavy tail inflates the sd, but not the distance between the quantiles.
     let spread = if q95 > q05 { sd.min(q95 - q05) } else { sd };
     let figures = [mean, sd, q05, q50, q95].map(|value| to_spread(value, spread));

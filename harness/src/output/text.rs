@@ -25,13 +25,20 @@ pub fn to_spread(value: f64, spread: f64) -> String {
         return value.to_string();
     }
     if !spread.is_normal() {
-        return if plain(value) { value.to_string() } else { format!("{value:e}") };
+        return if plain(value) {
+            value.to_string()
+        } else {
+            format!("{value:e}")
+        };
     }
     let last_digit = magnitude(spread) - 2;
     if plain(value.abs().max(spread)) {
         format!("{value:.*}", (-last_digit).clamp(0, 17) as usize)
     } else {
-        format!("{value:.*e}", (magnitude(value) - last_digit).clamp(0, 9) as usize)
+        format!(
+            "{value:.*e}",
+            (magnitude(value) - last_digit).clamp(0, 9) as usize
+        )
     }
 }
 
@@ -64,6 +71,12 @@ pub fn wrap(bullet: &str, paragraph: &str) -> String {
     };
     let indent = " ".repeat(bullet.len());
     let options = textwrap::Options::new(usize::from(columns).min(100));
-    let options = options.initial_indent(bullet).subsequent_indent(&indent).break_words(false);
-    textwrap::fill(paragraph, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    let options = options
+        .initial_indent(bullet)
+        .subsequent_indent(&indent)
+        .break_words(false);
+    textwrap::fill(
+        paragraph,
+        options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
 }

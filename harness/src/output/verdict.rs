@@ -21,7 +21,11 @@ impl Verdict {
 
     /// The verdict in one sentence.
     pub fn headline(&self) -> &'static str {
-        if self.passed() { "The diagnostics pass." } else { "Do not trust this result yet." }
+        if self.passed() {
+            "The diagnostics pass."
+        } else {
+            "Do not trust this result yet."
+        }
     }
 }
 
