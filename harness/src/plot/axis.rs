@@ -13,6 +13,7 @@ pub struct Axis {
 #[derive(Clone, Debug)]
 enum Kind {
     Linear,
+    Whole,
     Log,
     Bare,
     Categories(Vec<String>),
@@ -37,6 +38,11 @@ impl Axis {
     /// An evenly spaced axis.
     pub fn linear(label: impl Into<String>) -> Self {
         Self::new(label, Kind::Linear)
+    }
+
+    /// An evenly spaced axis that names only whole numbers.
+    pub fn whole(label: impl Into<String>) -> Self {
+        Self::new(label, Kind::Whole)
     }
 
     /// A logarithmic axis. Values that are not positive are not drawn.
@@ -117,6 +123,10 @@ impl Ruler<'_> {
         let ticks = match &self.axis.kind {
             Kind::Bare => Vec::new(),
             Kind::Categories(names) => (0..).map(f64::from).zip(names.iter().cloned()).collect(),
+            Kind::Whole => {
+                let ticks = even_ticks(self.low, self.high, wanted).into_iter();
+                ticks.filter(|(value, _)| value.fract() == 0.0).collect()
+            }
             Kind::Log if self.high - self.low >= 1.0 => log_ticks(self.low, self.high, wanted),
             _ => even_ticks(
                 self.axis.restore(self.low),

@@ -16,7 +16,7 @@ const FONT: i32 = 24;
 const LINE: i32 = 32;
 const GAP: i32 = 10;
 /// A generous width for one character, since text cannot be measured here.
-const CHARACTER: i32 = 14;
+const CHARACTER: i32 = 15;
 const SWATCH: i32 = 34;
 
 /// The rectangle that holds the marks.
@@ -153,12 +153,12 @@ impl Render for Figure {
     fn render(&self) -> Markup {
         let (width, frame_height, wanted_ticks) = match self.size {
             Size::Normal => (820, 400, 7),
-            Size::Small => (520, 210, 5),
-            Size::Cell => (380, 250, 4),
+            Size::Small => (520, 210, 6),
+            Size::Cell => (400, 250, 5),
         };
         let room = |text: &str| if text.is_empty() { 0 } else { LINE };
         let titles = wrap(&self.title, width / CHARACTER);
-        let notes = wrap(&self.note, width / (CHARACTER - 2));
+        let notes = wrap(&self.note, width / (CHARACTER - 3));
         let baseline = |line: usize| LINE * (line as i32 + 1);
         let (legend, legend_end) = self.legend(baseline(titles.len() + notes.len()) - LINE, width);
 
@@ -213,7 +213,7 @@ impl Render for Figure {
         };
         html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) }
-                width=(width / 2) role="img" font-family="system-ui,sans-serif" font-size=(FONT)
+                width=(width / 2) role="img" font-family="Helvetica,Arial,sans-serif" font-size=(FONT)
                 fill="#333" style="background:#fff" {
                 title { (name) }
                 @for (line, text) in titles.iter().enumerate() {
