@@ -14,3 +14,5 @@ pub mod plot;
 pub mod problems;
 pub mod report;
 pub mod targets;
+
+pub use heap::Heap;

@@ -1,0 +1,163 @@
+//! One number for each of several independent jobs.
+//!
+//! Lanes run across proposals or particles, never across the terms of a sum. Each lane sees the
+//! same operations in the same order whatever the width, so every width gives the same bits.
+
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+use super::math;
+use super::real::Real;
+
+/// The lane width that suits this target: 1 where there are no vector instructions.
+pub const LANES: usize = if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+    16
+} else {
+    1
+};
+
+/// `L` numbers that arithmetic treats one by one. The right-hand side may be a plain number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(target_arch = "x86_64", repr(align(64)))]
+pub struct Lanes<T, const L: usize>(pub [T; L]);
+
+/// Defines a method that applies a function of [`math`] to each lane.
+macro_rules! lanewise {
+    ($($name:ident)*) => {$(
+        #[doc = concat!("[`math::", stringify!($name), "`] of each lane.")]
+        #[inline(always)]
+        pub fn $name(self) -> Self {
+            self.map(#[inline(always)] |x| math::$name(x))
+        }
+    )*};
+}
+
+impl<T: Real, const L: usize> Lanes<T, L> {
+    /// Zero in every lane.
+    pub const ZERO: Self = Self([T::ZERO; L]);
+
+    /// The same value in every lane.
+    #[inline(always)]
+    pub fn splat(value: T) -> Self {
+        Self([value; L])
+    }
+
+    /// The value in one lane, or NaN past the last.
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> T {
+        self.0.get(lane).copied().unwrap_or(T::NAN)
+    }
+
+    /// Sets one lane. Does nothing past the last.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: T) {
+        if let Some(slot) = self.0.get_mut(lane) {
+            *slot = value;
+        }
+    }
+
+    /// Applies `f` to each lane. Mark all but the smallest closures `#[inline(always)]`.
+    #[inline(always)]
+    pub fn map(mut self, f: impl Fn(T) -> T) -> Self {
+        for x in &mut self.0 {
+            *x = f(*x);
+        }
+        self
+    }
+
+    /// Applies `f` to each pair of lanes.
+    #[inline(always)]
+    pub fn zip_map(mut self, other: Self, f: impl Fn(T, T) -> T) -> Self {
+        for (x, &y) in self.0.iter_mut().zip(&other.0) {
+            *x = f(*x, y);
+        }
+        self
+    }
+
+    /// The smaller value in each lane.
+    #[inline(always)]
+    pub fn at_most(self, ceiling: Self) -> Self {
+        self.zip_map(ceiling, T::at_most)
+    }
+
+    /// The larger value in each lane.
+    #[inline(always)]
+    pub fn at_least(self, floor: Self) -> Self {
+        self.zip_map(floor, T::at_least)
+    }
+
+    /// The magnitude of each lane.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        self.map(T::abs)
+    }
+
+    lanewise!(sqrt exp ln ln_1p asinh round);
+}
+
+/// Copies a point into one lane of a point of lanes.
+#[inline(always)]
+pub(crate) fn set_lane<T: Real, const L: usize>(
+    points: &mut [Lanes<T, L>],
+    lane: usize,
+    point: &[T],
+) {
+    for (lanes, &value) in points.iter_mut().zip(point) {
+        lanes.set(lane, value);
+    }
+}
+
+/// Copies one lane of a point of lanes into a point.
+#[inline(always)]
+pub(crate) fn get_lane<T: Real, const L: usize>(
+    points: &[Lanes<T, L>],
+    lane: usize,
+    point: &mut [T],
+) {
+    for (value, lanes) in point.iter_mut().zip(points) {
+        *value = lanes.get(lane);
+    }
+}
+
+macro_rules! operator {
+    ($trait:ident $method:ident $assign_trait:ident $assign:ident) => {
+        impl<T: Real, const L: usize> $trait for Lanes<T, L> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip_map(other, T::$method)
+            }
+        }
+        impl<T: Real, const L: usize> $trait<T> for Lanes<T, L> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                self.$method(Self::splat(other))
+            }
+        }
+        impl<T: Real, const L: usize> $assign_trait for Lanes<T, L> {
+            #[inline(always)]
+            fn $assign(&mut self, other: Self) {
+                *self = (*self).$method(other);
+            }
+        }
+        impl<T: Real, const L: usize> $assign_trait<T> for Lanes<T, L> {
+            #[inline(always)]
+            fn $assign(&mut self, other: T) {
+                *self = (*self).$method(other);
+            }
+        }
+    };
+}
+
+operator!(Add add AddAssign add_assign);
+operator!(Sub sub SubAssign sub_assign);
+operator!(Mul mul MulAssign mul_assign);
+operator!(Div div DivAssign div_assign);
+
+impl<T: Real, const L: usize> Neg for Lanes<T, L> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.map(T::neg)
+    }
+}
