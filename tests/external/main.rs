@@ -1,3 +1,5 @@
 //! Users' files and users' programs.
 
+mod model;
+mod program;
 mod table;

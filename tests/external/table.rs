@@ -26,6 +26,7 @@ fn a_row_or_a_column_reads_the_same_however_it_was_saved() {
         "5%,50%,95%\n1.5, -0.5, 12\n",
         "\"\",\"x\"\n\"1\",1.5\n\"2\",-0.5\n\"3\",12\n",
         ",0\n0,1.5\n1,-0.5\n2,12\n",
+        "y,note\n1.5,checked\n-0.5,checked\n12,new\n",
         "summary,value\nmean,1.5\nskew,-0.5\npeak,12\n",
     ] {
         let vector = Table::parse(text).and_then(Table::into_vector);
@@ -42,6 +43,7 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("1\r\n\r\n#N/A\r\n2", "line 3: \"#N/A\" is missing"),
         ("1\n#REF!\n2", "line 2: \"#REF!\""),
         ("1.5 kg\n2\n3", "line 1: \"1.5 kg\" is not a plain number"),
+        ("y\nabout 1.5\n2", "line 2: \"about 1.5\""),
         ("1,,3", "line 1: \"\" is missing"),
         ("1,1e999", "infinite"),
         ("1,2\n3\n4,5", "line 2 has 1 cell(s)"),

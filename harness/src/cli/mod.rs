@@ -1,7 +1,9 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod exit;
+mod new;
 pub mod parse;
+mod replay;
 mod shared;
 
 use std::process::ExitCode;
@@ -22,11 +24,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Write a small working model to edit
+    New(new::Args),
+    /// Make one call of a run's program again, and show its output
+    Replay(replay::Args),
+}
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = interrupt::catch().and_then(|()| match cli.command {});
+    let result = interrupt::catch().and_then(|()| match cli.command {
+        Command::New(args) => new::run(args),
+        Command::Replay(args) => replay::run(args),
+    });
     result.unwrap_or_else(|error| Exit::report(&error)).into()
 }

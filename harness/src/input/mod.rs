@@ -1,12 +1,18 @@
 //! Files that users write.
 
+mod command;
+mod model;
 mod number;
+mod parameter;
 mod table;
 
 use std::{fs::File, io::Read, path::Path};
 
 use anyhow::{Context, Result, ensure};
 
+pub use command::Command;
+pub use model::{Distance, ModelFile};
+pub use parameter::Parameter;
 pub use table::Table;
 
 /// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte-order mark.

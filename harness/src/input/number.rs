@@ -13,7 +13,7 @@ pub(super) enum Content {
     CommaOrThousands(f64),
     /// Nothing, or a mark for a missing or infinite value.
     Missing,
-    /// Text that starts as a number does, such as `1.5 kg` or a date.
+    /// Text around a number, such as `1.5 kg`, `about 1.5` or a date.
     Garbled,
     /// Any other text.
     Word,
@@ -30,7 +30,7 @@ impl Content {
             Ok(value) if cell.contains('.') => Self::Point(value),
             Ok(value) => Self::Whole(value),
             Err(_) if marks_missing(cell) => Self::Missing,
-            Err(_) if starts_as_a_number(cell) => Self::Garbled,
+            Err(_) if starts_as_a_number(cell) || quotes_a_fraction(&plain) => Self::Garbled,
             Err(_) => Self::Word,
         }
     }
@@ -64,4 +64,9 @@ fn starts_as_a_number(cell: &str) -> bool {
     cell.chars()
         .find(|c| c.is_alphanumeric())
         .is_some_and(char::is_numeric)
+}
+
+fn quotes_a_fraction(cell: &str) -> bool {
+    cell.split_whitespace()
+        .any(|word| word.trim_end_matches('.').contains('.') && word.parse::<f64>().is_ok())
 }

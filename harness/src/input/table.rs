@@ -26,8 +26,8 @@ impl Table {
 
     /// Parses cells separated by commas, semicolons, tabs, bars or spaces.
     ///
-    /// Titles, a header, comments, empty rows and columns, and a first column of row names are
-    /// left out. Decimal commas are read where they cannot be mistaken.
+    /// Titles, a header, comments, empty rows, margins, row names and columns of words are left
+    /// out. Decimal commas are read where they cannot be mistaken.
     pub fn parse(text: &str) -> Result<Self> {
         let mut rows = split(text)?;
         let first = rows.iter().position(Row::holds_data);
@@ -35,9 +35,7 @@ impl Table {
         let mut header = rows.pop();
         drop_empty_columns(header.as_mut(), &mut body);
         check_shape(header.as_ref(), &body)?;
-        if has_row_names(header.as_ref(), &body) {
-            body.iter_mut().for_each(|row| drop(row.cells.remove(0)));
-        }
+        drop_labels(header.as_ref(), &mut body);
         let table = Self {
             columns: body[0].cells.len(),
             values: numbers(&body)?,
@@ -205,11 +203,24 @@ fn check_shape(header: Option<&Row>, body: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// R and pandas leave the header of their row names empty; people label rows with words.
-fn has_row_names(header: Option<&Row>, body: &[Row]) -> bool {
-    body[0].cells.len() > 1
-        && (header.is_some_and(|header| header.cells[0].text.is_empty())
-            || body.iter().all(|row| row.cells[0].content == Content::Word))
+/// Removes row names, which R and pandas put under an empty header, and columns of words.
+fn drop_labels(header: Option<&Row>, body: &mut [Row]) {
+    let row_names = header.is_some_and(|header| header.cells[0].text.is_empty());
+    let is_label = |column: usize| {
+        // In a single row, a word past the first cell is more likely a slip than a note.
+        let words = (column == 0 || body.len() > 1)
+            && body
+                .iter()
+                .all(|row| row.cells[column].content == Content::Word);
+        words || (column == 0 && row_names)
+    };
+    let labels: Vec<bool> = (0..body[0].cells.len()).map(is_label).collect();
+    if labels.contains(&false) {
+        for row in body {
+            let mut labels = labels.iter();
+            row.cells.retain(|_| labels.next() == Some(&false));
+        }
+    }
 }
 
 fn numbers(body: &[Row]) -> Result<Vec<f64>> {
