@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::{Exit, parse, print};
-use crate::driver::{DEFAULT_SEED, Interrupted, OrRefuse, Run, available_threads, parallel_map};
+use crate::driver::{
+    Cluster, DEFAULT_SEED, Dismissed, Interrupted, OrRefuse, Run, available_threads, parallel_map,
+};
 use crate::output::{Outcome, Spread};
 
 const MAX_THREADS: u64 = 4096;
@@ -19,7 +21,7 @@ pub struct Shared {
     #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED, value_parser = parse::whole)]
     pub seed: u64,
 
-    /// Workers; the result does not depend on them [default: one for each core]
+    /// Workers; the result does not depend on them [default: one for each core, or for each MPI rank]
     #[arg(long, value_name = "T", value_parser = parse::count::<usize>(MAX_THREADS))]
     pub threads: Option<usize>,
 
@@ -39,18 +41,37 @@ pub struct Shared {
 impl Shared {
     /// Calls `sample` once, or once for each replicate, and prints the result with its verdict.
     pub fn run(&self, model: &str, sample: impl Fn(Run) -> Result<Outcome> + Sync) -> Result<Exit> {
+        let exit = Cluster::launch(|cluster| self.run_on(cluster, model, sample))?;
+        Ok(exit.unwrap_or(Exit::Passed))
+    }
+
+    fn run_on(
+        &self,
+        cluster: &Cluster,
+        model: &str,
+        sample: impl Fn(Run) -> Result<Outcome> + Sync,
+    ) -> Result<Exit> {
         self.check_folder().or_refuse()?;
-        let threads = self.threads.unwrap_or_else(available_threads);
+        let alone = cluster.size() == 1;
+        let threads = self
+            .threads
+            .unwrap_or(if alone { available_threads() } else { 1 });
+        let sample = |run: Run| sample(run.on(cluster));
         let passed = match self.replicates {
             None => sample(self.plan(model, None, threads))
                 .and_then(|outcome| print(&outcome).map(|()| outcome.verdict.passed())),
             Some(count) => {
-                let abreast = count.min(threads);
+                // The ranks of a cluster work on one run at a time.
+                let abreast = if alone { count.min(threads) } else { 1 };
                 let replicate = |index| {
                     let share = threads / abreast + usize::from(index < threads % abreast);
-                    sample(self.plan(model, Some(index), share)).map(Spread::of)
+                    match sample(self.plan(model, Some(index), share)) {
+                        Err(error) if error.is::<Dismissed>() => Ok(Spread::default()),
+                        outcome => outcome.map(Spread::of),
+                    }
                 };
                 parallel_map(count, abreast, replicate).and_then(|replicates| {
+                    ensure!(cluster.rank() == 0, Dismissed);
                     let spread: Spread = replicates.into_iter().collect();
                     print(&spread).map(|()| spread.passed())
                 })

@@ -7,11 +7,10 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use agnesi::checkpoint::{self, Checkpoint, Restore, Save, Writer};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::team::{Desk, employ};
-use super::{Started, interrupt};
+use super::{Dismissed, Started, interrupt};
 
 /// Long enough to hide the cost of saving a chain, and short enough for a progress bar.
 const LEG: Duration = Duration::from_millis(250);
@@ -132,13 +131,13 @@ impl Started {
         let mut workers: Vec<_> = (0..self.run.threads.clamp(1, count))
             .map(|_| Worker::default())
             .collect();
-        let desk = Desk::new(clerk);
-        employ(&mut workers, &desk, &work);
-        let ending = desk.close();
+        let ending = self.run.cluster.work(&mut workers, clerk, work);
         if let Some(folder) = self.folder.as_mut().filter(|_| unsaved) {
             folder.save(&Chains(&chains))?;
         }
-        ending.map(|()| chains)
+        ending?;
+        ensure!(self.run.rank() == 0, Dismissed);
+        Ok(chains)
     }
 }
 

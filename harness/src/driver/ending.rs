@@ -1,4 +1,4 @@
-//! The two kinds of error that callers tell apart from a run that failed.
+//! The kinds of error that callers tell apart from a run that failed.
 
 use std::fmt;
 
@@ -37,3 +37,15 @@ impl fmt::Display for Interrupted {
 }
 
 impl std::error::Error for Interrupted {}
+
+/// This rank has done its part of the run, and the first rank has the result.
+#[derive(Clone, Copy, Debug)]
+pub struct Dismissed;
+
+impl fmt::Display for Dismissed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("only the first rank has the result")
+    }
+}
+
+impl std::error::Error for Dismissed {}

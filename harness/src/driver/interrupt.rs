@@ -1,24 +1,40 @@
 //! Ctrl-C and SIGTERM, as a flag that runs look at.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::Interrupted;
 
 /// Set once a signal has come.
-pub static REQUESTED: AtomicBool = AtomicBool::new(false);
+pub static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// From now on, Ctrl-C, SIGTERM and SIGHUP make runs save their work and return [`Interrupted`].
+/// `timeout` and batch systems deliver one signal twice, which must not cost the checkpoint.
+const ECHO: Duration = Duration::from_millis(500);
+
+/// From now on, Ctrl-C and SIGTERM make runs save their work and return [`Interrupted`].
 ///
-/// Call it once. A second signal ends the process at once.
+/// Another signal a second later ends the process at once. SIGHUP is left alone, for `nohup`.
 pub fn catch() -> Result<()> {
-    let handler = || {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+    let impatient = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, 130, impatient.clone())
+            .and_then(|_| flag::register(signal, REQUESTED.clone()))
+            .context("cannot catch signals")?;
+    }
+    thread::spawn(move || {
+        while !requested() {
+            thread::sleep(ECHO);
         }
-    };
-    ctrlc::set_handler(handler).context("cannot catch Ctrl-C")
+        thread::sleep(ECHO);
+        impatient.store(true, Ordering::Relaxed);
+    });
+    Ok(())
 }
 
 /// Whether a signal has come.

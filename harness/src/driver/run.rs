@@ -8,7 +8,7 @@ use indicatif::HumanBytes;
 
 use super::folder::{Folder, unreadable};
 use super::progress::Progress;
-use super::{OrRefuse, available_threads};
+use super::{Cluster, OrRefuse, available_threads};
 use crate::output::{Draws, Outcome, Sampler, Verdict};
 
 /// The seed of a run that is given none.
@@ -49,6 +49,7 @@ pub struct Run {
     pub command: Option<String>,
     /// Which replicate this is, counted from 1, if it is one of several.
     pub replicate: Option<usize>,
+    pub(super) cluster: Cluster,
     identity: Vec<(String, String)>,
     settings: Vec<(String, String)>,
 }
@@ -56,7 +57,7 @@ pub struct Run {
 /// A run that has claimed its folder.
 pub struct Started {
     pub(super) run: Run,
-    saved: Option<Vec<u8>>,
+    pub(super) saved: Option<Vec<u8>>,
     pub(super) folder: Option<Folder>,
 }
 
@@ -71,6 +72,7 @@ impl Run {
             quiet: false,
             command: None,
             replicate: None,
+            cluster: Cluster::default(),
             identity: Vec::new(),
             settings: Vec::new(),
         }
@@ -90,6 +92,16 @@ impl Run {
     pub fn out(self, folder: impl AsRef<Path>) -> Self {
         Self {
             out: Some(folder.as_ref().to_owned()),
+            ..self
+        }
+    }
+
+    /// Spreads the work over the ranks of `cluster`, with `threads` workers on each.
+    ///
+    /// On all ranks but the first, the run then ends with [`Dismissed`](super::Dismissed).
+    pub fn on(self, cluster: &Cluster) -> Self {
+        Self {
+            cluster: cluster.clone(),
             ..self
         }
     }
@@ -151,7 +163,7 @@ impl Run {
             folder: None,
             saved: None,
         };
-        if let Some(path) = &self.out {
+        if let (Some(path), 0) = (&self.out, self.rank()) {
             let mut identity = vec![
                 ("sampler".to_owned(), sampler.to_owned()),
                 ("seed".to_owned(), self.seed.to_string()),
@@ -160,19 +172,21 @@ impl Run {
             let (folder, saved) = Folder::open(path, &identity).or_refuse()?;
             (started.folder, started.saved) = (Some(folder), saved);
         }
+        // No rank may touch the folder before the first has accepted it.
+        self.cluster.share(&mut ())?;
         Ok(started)
     }
 
     /// This process's number among the MPI ranks, which is 0 without MPI.
     pub fn rank(&self) -> usize {
-        0
+        self.cluster.rank()
     }
 
     pub(super) fn progress(&self, unit: &'static str, done: u64, total: u64) -> Progress {
         let prefix = self
             .replicate
             .map_or(self.model.clone(), |k| format!("replicate {k}"));
-        Progress::new(self.quiet, prefix, unit, done, total)
+        Progress::new(self.quiet || self.rank() > 0, prefix, unit, done, total)
     }
 }
 
