@@ -4,49 +4,51 @@
 
 use std::f64::consts::PI;
 
-use agnesi_harness::report::{Details, Progress, Report};
+use agnesi::Key;
+use agnesi_harness::output::{AbcRecord, Draws, GenerationRecord, Outcome, Sampler, Verdict};
+use agnesi_harness::report;
 
-/// Evenly spread values in (0, 1), in a different scrambled order for each `column`.
 fn uniform(row: usize, column: usize) -> f64 {
-    let key = (row as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (column as u64) << 40;
-    let mixed = (key ^ key >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    ((mixed ^ mixed >> 29).wrapping_mul(0x94d0_49bb_1331_11eb) >> 11) as f64 / (1u64 << 53) as f64
+    Key::new(column as u64).stream(row as u64).unit()
 }
 
 fn logistic(u: f64) -> f64 {
     (u / (1.0 - u)).ln()
 }
 
-fn table(rows: usize, width: usize, value: impl Fn(usize, usize) -> f64) -> Vec<f64> {
-    (0..rows * width)
-        .map(|i| value(i / width, i % width))
-        .collect()
-}
-
-fn numbered(count: usize) -> Vec<String> {
-    (1..=count).map(|i| format!("theta_{i}")).collect()
-}
-
-fn page(title: &str, names: &[String], draws: &[f64], prior: &[f64], details: Details) -> String {
-    let rows: Vec<_> = names
-        .iter()
-        .map(|name| vec![name.clone(), "0.5".to_owned()])
-        .collect();
-    let html = Report {
-        title,
-        trusted: false,
-        verdict: "These draws were made up for a test.",
-        warnings: &names[..1],
-        header: &["parameter".to_owned(), "mean".to_owned()],
-        rows: &rows,
+fn table(rows: usize, width: usize, chains: usize, value: impl Fn(usize, usize) -> f64) -> Draws {
+    let names = (1..=width).map(|i| format!("theta_{i}")).collect();
+    Draws::new(
         names,
-        draws,
-        prior_draws: prior,
-        facts: &[("first".to_owned(), names[0].clone())],
-        command: &format!("agnesi abc '{}'", names[0]),
-        details,
-    }
-    .html();
+        chains,
+        (0..rows * width)
+            .map(|i| value(i / width, i % width))
+            .collect(),
+    )
+}
+
+fn renamed(draws: &Draws, names: &[&str]) -> Draws {
+    let names = names.iter().map(|&name| name.to_owned()).collect();
+    Draws::new(names, draws.chains(), draws.values().to_vec())
+}
+
+fn page(title: &str, draws: &Draws, prior: Option<&Draws>, sampler: Sampler) -> String {
+    let first = &draws.names()[0];
+    let html = report::of_run(&Outcome {
+        model: title.to_owned(),
+        method: "auto".to_owned(),
+        seed: 1,
+        command: Some(format!("agnesi abc '{first}'")),
+        settings: vec![("first".to_owned(), first.clone())],
+        draws: draws.clone(),
+        parameters: draws.parameters(),
+        prior_draws: prior.cloned(),
+        verdict: Verdict {
+            warnings: vec![format!("{first} was made up for a test.")],
+            notes: vec![],
+        },
+        sampler,
+    });
     std::fs::write(
         format!("{}/report-{title}.html", env!("CARGO_TARGET_TMPDIR")),
         &html,
@@ -60,34 +62,34 @@ fn section<'a>(html: &'a str, id: &str) -> &'a str {
     rest.split_once("</section>").unwrap().0
 }
 
-fn generations(count: u64) -> Vec<Progress> {
-    let record = |g: u64| Progress {
+fn abc(generations: u64, observed: &[f64], simulated: Draws) -> Sampler {
+    let record = |g: u64| GenerationRecord {
         simulations: 1000 * (g + 1),
-        tolerance: 50.0 / (g + 1) as f64,
+        tolerance: 50.0 / g as f64,
         acceptance: 1.0 / (g + 1) as f64,
         ess: 400.0 + 100.0 * uniform(g as usize, 0),
+        ..Default::default()
     };
-    (0..count).map(record).collect()
+    Sampler::Abc(AbcRecord {
+        history: (0..generations).map(record).collect(),
+        observed: observed.to_vec(),
+        simulated: Some(simulated),
+        ..Default::default()
+    })
+}
+
+fn mcmc() -> Sampler {
+    Sampler::Mcmc(Default::default())
 }
 
 #[test]
-fn a_page_stays_under_two_megabytes_however_large_the_run() {
-    let names = numbered(120);
+fn a_page_stays_under_two_megabytes_however_long_the_run() {
     let cauchy = |row, column| (PI * (uniform(row, column) - 0.5)).tan();
-    let (draws, prior) = (
-        table(16_000, 120, cauchy),
-        table(4000, 120, |r, c| 9.0 * cauchy(r, c)),
-    );
-    let abc = Details::Abc {
-        generations: &generations(5000),
-        observed: &[0.5; 120],
-        simulated: &prior,
-    };
-    for (title, details) in [
-        ("large-abc", abc),
-        ("large-mcmc", Details::Mcmc { chains: 16 }),
-    ] {
-        let html = page(title, &names, &draws, &prior, details);
+    let draws = table(16_000, 120, 16, cauchy);
+    let prior = table(4000, 120, 1, |row, column| 9.0 * cauchy(row, column));
+    let abc = abc(5000, &[0.5; 120], prior.clone());
+    for (title, sampler) in [("large-abc", abc), ("large-mcmc", mcmc())] {
+        let html = page(title, &draws, Some(&prior), sampler);
         assert!(html.len() < 2_000_000, "{title}: {} bytes", html.len());
         assert_eq!(section(&html, "marginals").matches("<svg").count(), 100);
         assert!(html.contains("first 100 of 120 parameters"));
@@ -96,16 +98,15 @@ fn a_page_stays_under_two_megabytes_however_large_the_run() {
 
 #[test]
 fn one_far_draw_is_named_and_flattens_nothing() {
-    let mut draws = table(4000, 2, uniform);
-    draws[0] = 1e9;
-    let html = page(
-        "far-draw",
-        &numbered(2),
-        &draws,
-        &[],
-        Details::Mcmc { chains: 4 },
-    );
-    assert!(html.contains("1 not shown, out to 1e9"));
+    let value = |row, column| {
+        if (row, column) == (0, 0) {
+            1e9
+        } else {
+            uniform(row, column)
+        }
+    };
+    let html = page("far-draw", &table(4000, 2, 4, value), None, mcmc());
+    assert!(html.contains("1 not shown, out to 1.00e9"));
     for id in ["marginals", "pairs", "chains"] {
         let first_figure = section(&html, id).split_once("</svg>").unwrap().0;
         assert!(
@@ -125,10 +126,9 @@ fn names_stay_text() {
     ];
     let html = page(
         "names",
-        &names.map(String::from),
-        &table(400, 3, uniform),
-        &[],
-        Details::Mcmc { chains: 2 },
+        &renamed(&table(400, 3, 2, uniform), &names),
+        None,
+        mcmc(),
     );
     assert!(!html.contains("<script") && !html.contains("<img"));
     assert!(html.contains("&lt;script&gt;alert(1)&lt;/script&gt;"));
@@ -136,26 +136,19 @@ fn names_stay_text() {
 
 #[test]
 fn the_pair_plot_picks_the_correlated_parameters() {
-    let draws = table(2000, 30, |row, column| match column {
+    let draws = table(2000, 30, 1, |row, column| match column {
         27 => uniform(row, 27) - 3.0 * uniform(row, 19),
         _ => uniform(row, column),
     });
-    let html = page(
-        "pairs",
-        &numbered(30),
-        &draws,
-        &[],
-        Details::Mcmc { chains: 1 },
-    );
+    let html = page("pairs", &draws, None, mcmc());
     assert_eq!(section(&html, "pairs").matches("<svg").count(), 15);
     assert!(section(&html, "pairs").contains("theta_28 against theta_20"));
 }
 
 #[test]
 fn fixed_integer_and_badly_scaled_parameters_are_drawn() {
-    let names = ["fixed", "count", "decades", "tiny", "offset", "flat"].map(String::from);
-    let value = |spread: f64| {
-        move |row, column| {
+    let draws = |spread: f64, last: f64| {
+        let values = table(4000, 6, 1, |row, column| {
             let z = spread * logistic(uniform(row, column));
             [
                 2.5,
@@ -163,35 +156,28 @@ fn fixed_integer_and_badly_scaled_parameters_are_drawn() {
                 (2.0 * z).exp(),
                 1e-9 * z,
                 1e9 + z,
-                z,
+                last * z,
             ][column]
-        }
+        });
+        renamed(
+            &values,
+            &["fixed", "count", "decades", "tiny", "offset", "flat"],
+        )
     };
-    let prior = table(
-        4000,
-        6,
-        |row, c| if c == 5 { f64::NAN } else { value(2.0)(row, c) },
-    );
-    let draws = table(4000, 6, value(1.0));
-    let details = Details::Abc {
-        generations: &generations(12),
-        observed: &[2.5, 21.0, 1.0, 0.0, 1e9, 40.0],
-        simulated: &draws[..3000],
-    };
-    let html = page("awkward", &names, &draws, &prior, details);
-    assert!(html.contains("every draw is 2.5"));
-    assert!(html.contains("40: 100% below, 0% above"));
+    let (posterior, prior) = (draws(1.0, 1.0), draws(2.0, f64::NAN));
+    let sampler = abc(12, &[2.5, 21.0, 1.0, 0.0, 1e9, 40.0], posterior.clone());
+    let html = page("awkward", &posterior, Some(&prior), sampler);
+    let marginals = section(&html, "marginals");
+    assert!(marginals.contains("every draw is 2.5"));
+    assert_eq!(marginals.matches("50% of the prior").count(), 4);
+    assert!(html.contains("100% below and 0% above 40"));
     assert!(!html.contains("NaN"));
 }
 
 #[test]
 fn a_run_without_draws_still_has_its_verdict() {
-    let abc = Details::Abc {
-        generations: &[],
-        observed: &[1.0],
-        simulated: &[],
-    };
-    for details in [abc, Details::Mcmc { chains: 4 }] {
-        assert!(page("empty", &numbered(2), &[], &[], details).contains("Do not trust"));
+    let none = table(0, 2, 1, uniform);
+    for sampler in [abc(0, &[1.0, 2.0], none.clone()), mcmc()] {
+        assert!(page("empty", &none, None, sampler).contains("Do not trust"));
     }
 }

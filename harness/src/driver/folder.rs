@@ -9,6 +9,7 @@ use agnesi::checkpoint::{self, Checkpoint, Save};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::output::{Outcome, Sampler, write_atomically};
+use crate::report;
 
 const CHECKPOINT: &str = "checkpoint";
 const DRAWS: &str = "draws.csv";
@@ -115,6 +116,10 @@ impl Folder {
         }
         if let (Some(path), Sampler::Abc(abc)) = (wanted(PARTICLES), &outcome.sampler) {
             abc.particles.write_csv(&path, outcome.draws.names())?;
+        }
+        if let Some(path) = wanted(REPORT) {
+            let page = report::of_run(outcome);
+            write_atomically(&path, |file| file.write_all(page.as_bytes()))?;
         }
         if let Some(path) = wanted(SUMMARY) {
             write_atomically(&path, |file| file.write_all(summary.as_bytes()))?;

@@ -71,7 +71,8 @@ impl Outcome {
         }
     }
 
-    fn parameter_table(&self) -> String {
+    /// The headings and the rows of the table of parameters.
+    pub fn parameter_cells(&self) -> (Vec<&'static str>, Vec<Vec<String>>) {
         let mut header = vec!["parameter", "mean", "sd", "5%", "50%", "95%"];
         let mut rows: Vec<_> = self.parameters.iter().map(parameter_row).collect();
         if let Sampler::Mcmc(mcmc) = &self.sampler {
@@ -81,7 +82,7 @@ impl Outcome {
                 row.extend([whole(mixing.ess_bulk), whole(mixing.ess_tail), rhat]);
             }
         }
-        table(&header, &rows)
+        (header, rows)
     }
 }
 
@@ -111,7 +112,8 @@ fn parameter_row(parameter: &Parameter) -> Vec<String> {
 /// The table of the parameters, then the verdict.
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (table, effort) = (self.parameter_table(), wrap("", &self.effort()));
+        let (header, rows) = self.parameter_cells();
+        let (table, effort) = (table(&header, &rows), wrap("", &self.effort()));
         write!(f, "{table}\n{effort}\n\n{}", self.verdict)
     }
 }

@@ -1,7 +1,5 @@
 //! Axes: where a value goes, and which values are named.
 
-use super::number::{exponent, to_place};
-
 /// One axis of a figure. Unless it is given a range, it spans the figure's marks.
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -169,6 +167,38 @@ fn log_ticks(low: f64, high: f64, wanted: usize) -> Vec<(f64, String)> {
     let powers = (low.floor() as i32..=high.ceil() as i32).filter(|p| p % stride == 0);
     let values = powers.flat_map(|p| multiples.iter().map(move |m| (m * 10f64.powi(p), p)));
     values.map(|(v, p)| (v, to_place(v, p))).collect()
+}
+
+/// The power of ten of the leading digit.
+fn exponent(value: f64) -> i32 {
+    value.abs().log10().floor() as i32
+}
+
+/// Writes `value` down to the digit worth `10^place`, without trailing zeros.
+fn to_place(value: f64, place: i32) -> String {
+    if value == 0.0 {
+        return "0".to_owned();
+    }
+    let (digits, power) = if (1e-4..1e6).contains(&value.abs()) {
+        (
+            format!("{value:.*}", (-place).max(0) as usize),
+            String::new(),
+        )
+    } else {
+        let mut digits = format!("{value:.*e}", (exponent(value) - place).max(0) as usize);
+        let power = digits.split_off(digits.find('e').unwrap_or(digits.len()));
+        (digits, power)
+    };
+    match digits.contains('.') {
+        true => {
+            digits
+                .trim_end_matches('0')
+                .trim_end_matches('.')
+                .to_owned()
+                + &power
+        }
+        false => digits + &power,
+    }
 }
 
 #[cfg(test)]

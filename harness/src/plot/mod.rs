@@ -15,12 +15,12 @@
 
 mod axis;
 mod figure;
-mod number;
+
 mod path;
 mod sample;
 mod svg;
 
 pub use axis::Axis;
 pub use figure::{Figure, Size};
-pub use number::number;
+
 pub use sample::Sample;

@@ -1,6 +1,6 @@
 //! One parameter's draws, prepared once for all of its figures.
 
-use super::Report;
+use crate::output::Outcome;
 use crate::plot::{Axis, Sample};
 
 /// A positive parameter whose bulk spans this ratio may be drawn on a log axis.
@@ -19,15 +19,9 @@ pub(super) struct Column<'a> {
     pub hidden: usize,
 }
 
-/// Column `index` of a flat table whose rows are `width` long.
-pub(super) fn column(table: &[f64], width: usize, index: usize) -> impl Iterator<Item = f64> {
-    table.iter().copied().skip(index).step_by(width)
-}
-
 impl<'a> Column<'a> {
-    pub fn new(report: &Report<'a>, index: usize) -> Self {
-        let width = report.names.len();
-        let draws: Vec<f64> = column(report.draws, width, index).collect();
+    pub fn new(outcome: &'a Outcome, index: usize) -> Self {
+        let draws = outcome.draws.column(index);
         let posterior: Sample = draws.iter().copied().collect();
         let [least, low, median, high] = [0.0, 0.05, 0.5, 0.95].map(|q| posterior.quantile(q));
         // The median tells a spread over decades from a linear one that merely starts near zero.
@@ -41,9 +35,13 @@ impl<'a> Column<'a> {
         } else {
             (posterior.bulk(), posterior.count_outside_bulk())
         };
-        let prior = column(report.prior_draws, width, index).collect();
+        let prior = outcome
+            .prior_draws
+            .iter()
+            .flat_map(|draws| draws.column(index))
+            .collect();
         Self {
-            name: &report.names[index],
+            name: &outcome.draws.names()[index],
             draws,
             posterior,
             prior,

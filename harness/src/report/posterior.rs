@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::columns::{Column, spread};
-use crate::plot::{Axis, Figure, Sample, Size, number};
+use crate::output::text;
+use crate::plot::{Axis, Figure, Sample, Size};
 
 const MOST_PAIRED: usize = 6;
 const DOTS_PER_PAIR: usize = 1000;
@@ -34,7 +35,7 @@ fn marginal(column: &Column) -> Figure {
         let value = column.posterior.quantile(0.5);
         return figure
             .vertical("", value)
-            .note(format!("every draw is {}", number(value)));
+            .note(format!("every draw is {}", text::to_spread(value, 0.0)));
     }
     let width = |sample: &Sample| {
         let [low, high] = [0.05, 0.95].map(|q| column.scale("").straighten(sample.quantile(q)));
@@ -44,7 +45,7 @@ fn marginal(column: &Column) -> Figure {
     let notes = [
         share
             .is_finite()
-            .then(|| format!("{}% of the prior's width", number(100.0 * share))),
+            .then(|| format!("{} of the prior's width", text::percent(share))),
         (column.hidden > 0).then(|| far_draws(column)),
     ];
     figure
@@ -60,7 +61,7 @@ fn far_draws(column: &Column) -> String {
     format!(
         "{} not shown, out to {}",
         column.hidden,
-        number(if below { least } else { most })
+        text::figure(if below { least } else { most })
     )
 }
 
