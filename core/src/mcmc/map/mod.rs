@@ -1,0 +1,353 @@
+//! The map from the sphere to the user's space.
+//!
+//! 1. The [`Projection`] gives a point u with a spherical law.
+//! 2. A [`Warp`] for each coordinate gives e.
+//! 3. `y_i = Σ shift_ij f_j² + exp(Σ stretch_ij f_j) e_i` over j < i, where the feature `f_j` is
+//!    `x_j` less an anchor, clipped. This straightens bananas and funnels.
+//! 4. `x = centre + factor y`, with a lower-triangular factor.
+//! 5. The [`Bounds`] take x into the parameters' domains.
+//!
+//! Layers 2 to 4 are triangular, so the Jacobian is a product and the inverse a substitution.
+
+mod bounds;
+mod projection;
+mod warp;
+
+pub use bounds::Bounds;
+pub use projection::{Projection, Radial};
+pub use warp::Warp;
+
+use super::site::Site;
+use super::table::{Row, Table, load, norm_squared, records, store};
+use crate::numbers::memory::{copy, take};
+use crate::{Lanes, Real, Stream, linalg, math};
+
+/// How much of the map is in use. Each shape includes the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
+pub enum Shape {
+    /// The projection alone.
+    Standard,
+    /// A centre, a linear shape and a law for the radius.
+    Elliptical,
+    /// Skew and tails for each coordinate.
+    Skewed,
+    /// Locations and scales that depend on earlier coordinates.
+    Curved,
+}
+
+/// The least tail of a coordinate's warp, at which it is all but straight.
+pub const LEAST_TAIL: f64 = 0.05;
+/// Features are clipped at this many widths, so that no curve is extrapolated without limit.
+const FEATURE_REACH: f64 = 8.0;
+
+/// What the map holds for one coordinate.
+#[derive(Clone, Copy)]
+pub struct Axis<T> {
+    /// Which of the user's parameters this is.
+    pub parameter: usize,
+    pub centre: T,
+    pub warp: Warp<T>,
+    /// Where the feature is zero.
+    pub anchor: T,
+    /// The typical size of the feature.
+    pub width: T,
+}
+
+impl<T: Real> Axis<T> {
+    #[inline(always)]
+    pub fn read(&[parameter, centre, skew, tail, anchor, width]: &[T; 6]) -> Self {
+        Self {
+            parameter: parameter.to_usize(),
+            centre,
+            warp: Warp { skew, tail },
+            anchor,
+            width,
+        }
+    }
+
+    #[inline(always)]
+    pub fn write(self) -> [T; 6] {
+        [
+            T::from_usize(self.parameter),
+            self.centre,
+            self.warp.skew,
+            self.warp.tail,
+            self.anchor,
+            self.width,
+        ]
+    }
+
+    #[inline(always)]
+    fn feature(&self, x: T) -> T {
+        let reach = self.width * T::of(FEATURE_REACH);
+        (x - self.anchor).at_least(-reach).at_most(reach)
+    }
+}
+
+/// The part of a map whose size does not depend on the dimension.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
+pub struct Form<T> {
+    pub projection: Projection<T>,
+    pub shape: Shape,
+    /// Of the factor.
+    pub ln_determinant: T,
+}
+
+pub struct Map<'m, T> {
+    pub form: Form<T>,
+    pub axes: &'m mut [[T; 6]],
+    pub factor: &'m mut [T],
+    /// A triangle whose diagonal is unused, as is `stretch`'s.
+    pub shift: &'m mut [T],
+    pub stretch: &'m mut [T],
+}
+
+impl<'m, T: Real> Map<'m, T> {
+    pub const fn len(dim: usize) -> usize {
+        6 * dim + 3 * linalg::triangle_len(dim)
+    }
+
+    pub fn new(dim: usize, projection: Projection<T>, memory: &mut &'m mut [T]) -> Self {
+        let axes = records(memory, dim);
+        for (parameter, axis) in axes.iter_mut().enumerate() {
+            let warp = Warp {
+                skew: T::ZERO,
+                tail: T::of(LEAST_TAIL),
+            };
+            *axis = Axis {
+                parameter,
+                centre: T::ZERO,
+                warp,
+                anchor: T::ZERO,
+                width: T::ONE,
+            }
+            .write();
+        }
+        let triangle = linalg::triangle_len(dim);
+        Self {
+            form: Form {
+                projection,
+                shape: Shape::Standard,
+                ln_determinant: T::ZERO,
+            },
+            axes,
+            factor: take(memory, triangle),
+            shift: take(memory, triangle),
+            stretch: take(memory, triangle),
+        }
+    }
+
+    #[inline(always)]
+    pub fn dim(&self) -> T {
+        T::from_usize(self.axes.len())
+    }
+
+    /// Starts again from a normal law with each axis's centre and width.
+    pub fn restart(&mut self) {
+        self.factor.fill(T::ZERO);
+        self.shift.fill(T::ZERO);
+        self.stretch.fill(T::ZERO);
+        for (stored, row) in self.axes.iter_mut().zip(linalg::rows_mut(self.factor)) {
+            let axis = Axis {
+                warp: Warp {
+                    skew: T::ZERO,
+                    tail: T::of(LEAST_TAIL),
+                },
+                ..Axis::read(stored)
+            };
+            *stored = axis.write();
+            if let Some(pivot) = row.last_mut() {
+                *pivot = axis.width;
+            }
+        }
+        self.form = Form {
+            projection: Projection::Learnt(Radial::normal(self.dim())),
+            shape: Shape::Elliptical,
+            ln_determinant: linalg::ln_determinant(self.factor),
+        };
+    }
+
+    /// Scales the map about its centre.
+    pub fn widen(&mut self, by: T) {
+        linalg::scale(self.factor, by);
+        self.form.ln_determinant += self.dim() * math::ln(by);
+    }
+
+    pub fn copy_from(&mut self, other: &Map<'_, T>) {
+        self.form = other.form;
+        copy(self.axes, other.axes);
+        copy(self.factor, other.factor);
+        copy(self.shift, other.shift);
+        copy(self.stretch, other.stretch);
+    }
+
+    /// Takes a group of the table's sphere points to the user's space, in O(d²).
+    #[inline(always)]
+    pub fn apply<const L: usize>(
+        &self,
+        bounds: &Bounds<'_, T>,
+        table: &mut Table<'_, T>,
+        group: usize,
+    ) {
+        let Form {
+            projection,
+            shape,
+            ln_determinant,
+        } = self.form;
+        let square = norm_squared::<T, L>(table.sphere, group);
+        let [gain, mut ln_jacobian] =
+            projection.leave(self.dim(), square, load(table.height, group));
+        for (index, (axis, sphere)) in self.axes.iter().zip(&*table.sphere).enumerate() {
+            let axis = Axis::read(axis);
+            let mut value = load(sphere, group) * gain;
+            if shape >= Shape::Skewed {
+                let warped = axis.warp.apply(value);
+                value = warped.value;
+                ln_jacobian += warped.slope.ln();
+            }
+            if shape == Shape::Curved {
+                let [shift, ln_stretch] = self.curve(index, table.features, group);
+                value = shift + ln_stretch.exp() * value;
+                ln_jacobian += ln_stretch;
+            }
+            if shape >= Shape::Elliptical {
+                store_in(table.whitened, index, group, value);
+                value = Lanes::ZERO;
+                for (&entry, whitened) in triangle_row(self.factor, index)
+                    .iter()
+                    .zip(&*table.whitened)
+                {
+                    value += load(whitened, group) * entry;
+                }
+                value += axis.centre;
+            }
+            if shape == Shape::Curved {
+                store_in(
+                    table.features,
+                    index,
+                    group,
+                    value.map(
+                        #[inline(always)]
+                        |x| axis.feature(x),
+                    ),
+                );
+            }
+            store_in(table.points, axis.parameter, group, value);
+        }
+        ln_jacobian += bounds.apply(table.points, group) + ln_determinant;
+        store(table.ln_jacobian, group, ln_jacobian);
+    }
+
+    /// The shift and the log stretch of one coordinate.
+    #[inline(always)]
+    pub fn curve<const L: usize>(
+        &self,
+        index: usize,
+        features: &[Row<T>],
+        group: usize,
+    ) -> [Lanes<T, L>; 2] {
+        self.curve_of(
+            index,
+            features.iter().map(
+                #[inline(always)]
+                |row| load(row, group),
+            ),
+        )
+    }
+
+    #[inline(always)]
+    fn curve_of<const L: usize>(
+        &self,
+        index: usize,
+        features: impl Iterator<Item = Lanes<T, L>>,
+    ) -> [Lanes<T, L>; 2] {
+        let (mut shift, mut ln_stretch) = (Lanes::ZERO, Lanes::ZERO);
+        let entries = triangle_row(self.shift, index)
+            .iter()
+            .zip(triangle_row(self.stretch, index));
+        for ((&by_square, &by_feature), feature) in entries.take(index).zip(features) {
+            shift += feature * by_square * feature;
+            ln_stretch += feature * by_feature;
+        }
+        [shift, ln_stretch]
+    }
+
+    /// Finds the sphere point and the weight of a site from its point and density, in O(d²).
+    /// The weight is not finite if the point is out of reach. `features` is scratch space.
+    pub fn locate(
+        &self,
+        bounds: &Bounds<'_, T>,
+        site: &mut Site<'_, T>,
+        features: &mut [T],
+        stream: &mut Stream,
+    ) {
+        let Form {
+            projection,
+            shape,
+            ln_determinant,
+        } = self.form;
+        let mut ln_jacobian = ln_determinant;
+        for ((axis, value), feature) in self.axes.iter().zip(&mut *site.sphere).zip(&mut *features)
+        {
+            let axis = Axis::read(axis);
+            let given = site.point.get(axis.parameter).copied().unwrap_or(T::NAN);
+            let (free, ln_slope) = bounds.invert(axis.parameter, given, stream);
+            (*value, *feature) = (free - axis.centre, axis.feature(free));
+            ln_jacobian += ln_slope;
+        }
+        if shape >= Shape::Elliptical {
+            linalg::solve(self.factor, site.sphere);
+        }
+        for (index, (axis, value)) in self.axes.iter().zip(&mut *site.sphere).enumerate() {
+            if shape == Shape::Curved {
+                let [shift, ln_stretch] =
+                    self.curve_of(index, features.iter().map(|&f| Lanes([f])));
+                *value = (*value - shift.get(0)) / math::exp(ln_stretch.get(0));
+                ln_jacobian += ln_stretch.get(0);
+            }
+            if shape >= Shape::Skewed {
+                let (input, ln_slope) = Axis::read(axis).warp.invert(*value);
+                *value = input;
+                ln_jacobian += ln_slope;
+            }
+        }
+        let mut square = linalg::dot(site.sphere, site.sphere);
+        if let (Projection::Learnt(_), [first, ..]) = (projection, &mut *site.sphere)
+            && square < T::MIN_POSITIVE
+        {
+            // The centre itself has no direction.
+            *first = T::EPSILON;
+            square = T::EPSILON * T::EPSILON;
+        }
+        let [factor, height, ln_radial] = projection.enter(self.dim(), square);
+        linalg::scale(site.sphere, factor);
+        *site.height = height;
+        *site.ln_weight = if square.is_finite() {
+            *site.ln_density + ln_jacobian + ln_radial
+        } else {
+            T::NAN
+        };
+    }
+}
+
+/// Row `index` of a triangle, diagonal included.
+#[inline(always)]
+fn triangle_row<T>(triangle: &[T], index: usize) -> &[T] {
+    triangle
+        .get(linalg::triangle_len(index)..linalg::triangle_len(index + 1))
+        .unwrap_or_default()
+}
+
+#[inline(always)]
+fn store_in<T: Real, const L: usize>(
+    rows: &mut [Row<T>],
+    index: usize,
+    group: usize,
+    lanes: Lanes<T, L>,
+) {
+    if let Some(row) = rows.get_mut(index) {
+        store(row, group, lanes);
+    }
+}
