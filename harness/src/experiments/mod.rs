@@ -1,1 +1,3 @@
 //! The published experiments.
+
+pub mod theory;
