@@ -205,12 +205,12 @@ impl<'m, P: Point> Chain<'m, P> {
         let Table {
             points, ln_density, ..
         } = &mut self.core.space.table;
-        Batch {
-            len: self.core.state.asked.into(),
+        Batch::new(
             points,
+            self.core.state.asked.into(),
             ln_density,
-            scratch: &mut self.shown,
-        }
+            &mut self.shown,
+        )
     }
 
     #[inline(always)]
@@ -265,7 +265,7 @@ impl<'m, T: Real> Core<'m, T> {
                 },
                 T::of(2.0) / size,
             ),
-            Method::Mtm => (Projection::Flat, T::of(2.4) / math::sqrt(size)),
+            Method::Mtm | Method::Rwm => (Projection::Flat, T::of(2.4) / math::sqrt(size)),
         };
         let space = Space {
             table: Table::new(dim, memory).ok_or(too_short)?,

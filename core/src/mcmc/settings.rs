@@ -18,8 +18,22 @@ pub enum Method {
     Auto,
     /// Local moves on the plain stereographic sphere, centred on the origin.
     Smtm,
-    /// Local moves in flat space. With one try, this is random-walk Metropolis.
+    /// Local moves in flat space.
     Mtm,
+    /// Random-walk Metropolis, which is `Mtm` with one try.
+    Rwm,
+}
+
+impl Method {
+    /// The name in lower case.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Smtm => "smtm",
+            Self::Mtm => "mtm",
+            Self::Rwm => "rwm",
+        }
+    }
 }
 
 /// How a step chooses among its tries.
@@ -48,17 +62,28 @@ pub enum Steps {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
+#[non_exhaustive]
 pub struct Settings<T> {
-    pub(super) seed: u64,
-    pub(super) chain: u32,
-    pub(super) method: Method,
-    pub(super) tries: u32,
-    pub(super) balance: Balance,
-    pub(super) temperatures: u32,
-    pub(super) steps: Steps,
-    pub(super) step: Option<T>,
-    pub(super) radius: Option<T>,
-    pub(super) tuning: Option<u32>,
+    /// The seed of the run.
+    pub seed: u64,
+    /// Which of the run's chains this is.
+    pub chain: u32,
+    /// The sampler.
+    pub method: Method,
+    /// The tries of a local move.
+    pub tries: u32,
+    /// How a local move chooses among them.
+    pub balance: Balance,
+    /// The rungs of the ladder, which is 1 without tempering.
+    pub temperatures: u32,
+    /// The law of steps in flat space.
+    pub steps: Steps,
+    /// The size of a local move, unless it is tuned.
+    pub step: Option<T>,
+    /// The radius of the plain sphere, unless it is the default.
+    pub radius: Option<T>,
+    /// The number of tuning steps, unless it is the default.
+    pub tuning: Option<u32>,
 }
 
 impl<T: Real> Default for Settings<T> {
@@ -117,7 +142,7 @@ impl<T: Real> Settings<T> {
         }
     }
 
-    /// The law of the steps of [`Method::Mtm`].
+    /// The law of the steps of [`Method::Mtm`] and [`Method::Rwm`].
     pub const fn steps(self, steps: Steps) -> Self {
         Self { steps, ..self }
     }
@@ -150,7 +175,7 @@ impl<T: Real> Settings<T> {
     /// Whether a chain with `dim` parameters can run with these settings.
     pub fn check(&self, dim: usize) -> Result<(), Error> {
         let positive = |value: Option<T>| value.is_none_or(|x| x > T::ZERO && x.is_finite());
-        let flat = self.method == Method::Mtm;
+        let flat = matches!(self.method, Method::Mtm | Method::Rwm);
         Error::require_count("parameters", dim as u64, 1, MAX_DIM as u64)?;
         Error::require_count("tries", self.tries.into(), 1, MAX_TRIES.into())?;
         Error::require_count(
@@ -169,7 +194,12 @@ impl<T: Real> Settings<T> {
         Error::require(
             self.steps == Steps::Normal || flat,
             "the method",
-            "mtm for Cauchy steps",
+            "mtm or rwm for Cauchy steps",
+        )?;
+        Error::require(
+            self.tries == 1 || self.method != Method::Rwm,
+            "the method",
+            "mtm, not rwm, for more than one try",
         )?;
         Error::require(
             self.radius.is_none() || self.method == Method::Smtm,

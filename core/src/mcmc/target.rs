@@ -29,14 +29,30 @@ impl<P: Point, F: FnMut(&P) -> P::Real> Target<P> for F {
 
 /// Between 1 and [`BATCH`] points whose densities may be evaluated in any order, or all at once.
 pub struct Batch<'a, P: Point> {
-    pub(super) len: usize,
-    pub(super) points: &'a [Row<P::Real>],
-    pub(super) ln_density: &'a mut Row<P::Real>,
-    pub(super) scratch: &'a mut P,
+    len: usize,
+    points: &'a [Row<P::Real>],
+    ln_density: &'a mut Row<P::Real>,
+    scratch: &'a mut P,
 }
 
 #[expect(clippy::len_without_is_empty, reason = "a batch is never empty")]
-impl<P: Point> Batch<'_, P> {
+impl<'a, P: Point> Batch<'a, P> {
+    /// A batch of your own, such as one worker's share of a chain's: the first `len` columns of
+    /// `rows`. The answers go to `ln_densities`, and `scratch` is any point.
+    pub fn new(
+        rows: &'a [[P::Real; BATCH]],
+        len: usize,
+        ln_densities: &'a mut [P::Real; BATCH],
+        scratch: &'a mut P,
+    ) -> Self {
+        Self {
+            len: len.clamp(1, BATCH),
+            points: rows,
+            ln_density: ln_densities,
+            scratch,
+        }
+    }
+
     /// The number of points.
     #[inline(always)]
     pub fn len(&self) -> usize {

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod exit;
+mod mcmc;
 mod new;
 pub mod parse;
 mod replay;
@@ -25,6 +26,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Mcmc(mcmc::Args),
     /// Write a small working model to edit
     New(new::Args),
     /// Make one call of a run's program again, and show its output
@@ -35,6 +37,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = interrupt::catch().and_then(|()| match cli.command {
+        Command::Mcmc(args) => mcmc::run(args),
         Command::New(args) => new::run(args),
         Command::Replay(args) => replay::run(args),
     });

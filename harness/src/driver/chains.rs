@@ -24,9 +24,14 @@ pub struct Chain {
 }
 
 impl Chain {
+    /// Whether the chain has run a leg.
+    pub fn has_started(&self) -> bool {
+        !self.state.is_empty()
+    }
+
     /// Loads the chain's state into a sampler that was just set up, unless it has yet to start.
     pub fn restore(&self, sampler: &mut impl Restore) -> Result<()> {
-        if !self.state.is_empty() {
+        if self.has_started() {
             Checkpoint::open(&self.state)?.restore(sampler)?;
         }
         Ok(())

@@ -5,6 +5,7 @@ mod cluster;
 mod ending;
 mod folder;
 pub mod interrupt;
+mod mcmc;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod progress;
@@ -14,5 +15,6 @@ mod team;
 pub use chains::{Chain, Leg};
 pub use cluster::{Cluster, Network};
 pub use ending::{Dismissed, Interrupted, OrRefuse, Refused};
+pub use mcmc::{Density, Mcmc};
 pub use run::{DEFAULT_SEED, Run, Started, check_memory};
 pub use team::{available_threads, parallel_map};

@@ -151,7 +151,7 @@ impl Parameter {
 }
 
 /// Reorders `values`, in O(n).
-fn quantile(values: &mut [f64], share: f64) -> f64 {
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     let Some(last) = values.len().checked_sub(1) else {
         return f64::NAN;
     };

@@ -8,6 +8,7 @@ mod summary;
 pub mod text;
 mod verdict;
 
+pub(crate) use draws::quantile;
 pub use draws::{Draws, Parameter, Particles, check_names};
 pub use files::{Field, write_atomically, write_csv};
 pub use outcome::{AbcRecord, GenerationRecord, McmcRecord, Mixing, Outcome, Sampler};

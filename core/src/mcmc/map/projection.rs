@@ -199,8 +199,14 @@ mod tests {
     fn the_round_trip_keeps_its_precision_at_the_pole() {
         assert!(round_trip(Projection::<f64>::Plain { radius: 1.0 }, 150) < 1e-15);
         assert!(round_trip(Projection::<f32>::Plain { radius: 1.0 }, 18) < 5e-7);
-        // The learnt map works on the logarithm of the radius, so the error grows with that.
-        assert!(round_trip(Projection::Learnt(Radial::<f64>::normal(10.0)), 150) < 345.0 * 2e-15);
-        assert!(round_trip(Projection::Learnt(Radial::<f32>::normal(10.0)), 18) < 41.0 * 1e-6);
+    }
+
+    #[test]
+    fn the_learnt_round_trip_loses_only_what_its_slope_multiplies() {
+        // At the far end, t = atanh p is under 10 and ln radius grows by about itself for each unit
+        // of t. So four roundings of t cost 40 ε ln radius.
+        let (double, single) = (Radial::<f64>::normal(10.0), Radial::<f32>::normal(10.0));
+        assert!(round_trip(Projection::Learnt(double), 150) < 40.0 * f64::EPSILON * 345.0);
+        assert!(round_trip(Projection::Learnt(single), 18) < f64::from(40.0 * f32::EPSILON * 41.0));
     }
 }

@@ -1,0 +1,133 @@
+//! `agnesi mcmc`: draws from a built-in target, or from a model file's prior and likelihood.
+
+use agnesi::mcmc::{Balance, MAX_DIM, MAX_TEMPERATURES, MAX_TRIES, Method, Settings, Steps};
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{Exit, Shared, parse};
+use crate::driver::{Mcmc, OrRefuse};
+use crate::targets::{Builtin, Kind};
+
+const MAX_CHAINS: u64 = 4096;
+/// The tries of `smtm` and `mtm`, as in the published comparisons.
+const MULTI_TRIES: u32 = 5;
+
+/// Draw from a density, with no gradient and no tuning
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// A built-in target (see `agnesi list`), or the path of a model file
+    model: String,
+
+    /// The number of parameters of a built-in target [default: 10, or 5 for two-modes]
+    #[arg(long, value_name = "D", value_parser = parse::count::<usize>(MAX_DIM as u64))]
+    dim: Option<usize>,
+
+    /// The degrees of freedom of student-t, correlated-t and product-t; inf gives a normal [default: 3]
+    #[arg(long, value_name = "NU", allow_negative_numbers = true)]
+    nu: Option<f64>,
+
+    /// The sampler: self-tuning, stereographic multi-try, flat multi-try, or random-walk Metropolis
+    #[arg(long, default_value = "auto", value_parser = one_of([Method::Auto, Method::Smtm, Method::Mtm, Method::Rwm].map(|method| (method.name(), method))))]
+    method: Method,
+
+    /// Tries in each local move, which spare workers evaluate together [default: 5 for smtm and mtm, or 1]
+    #[arg(long, value_name = "N", value_parser = parse::count::<u32>(MAX_TRIES.into()))]
+    tries: Option<u32>,
+
+    /// Choose among tries by the square root of their weight (local) or by their weight (global)
+    #[arg(long, default_value = "local", value_parser = one_of([("local", Balance::Local), ("global", Balance::Global)]))]
+    balance: Balance,
+
+    /// The law of the steps of mtm and rwm
+    #[arg(long, default_value = "normal", value_parser = one_of([("normal", Steps::Normal), ("cauchy", Steps::Cauchy)]))]
+    steps: Steps,
+
+    /// Temperatures in each chain, for a density with several modes; try 8
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = parse::count::<u32>(MAX_TEMPERATURES.into()))]
+    temperatures: u32,
+
+    /// Where every chain starts: a value for each parameter, or one for all [default: dispersed]
+    #[arg(long, value_name = "X,Y,...", value_delimiter = ',', allow_hyphen_values = true, value_parser = |text: &str| text.trim().parse::<f64>())]
+    start: Option<Vec<f64>>,
+
+    /// Independent chains
+    #[arg(long, value_name = "C", default_value_t = 4, value_parser = parse::count::<usize>(MAX_CHAINS))]
+    chains: usize,
+
+    /// Draws in each chain [default: 10000, or 2500 for a model file]
+    #[arg(long, value_name = "N", value_parser = parse::count::<usize>(u32::MAX.into()))]
+    draws: Option<usize>,
+
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// Parses one of a few names into the core's value for it.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
+        let choice = choices.into_iter().find(|(name, _)| *name == given);
+        choice.expect("clap passes on only the listed names").1
+    })
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    match Kind::from_name(&args.model) {
+        Some(kind) => args.builtin(kind),
+        None => {
+            let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+            let error = anyhow!(
+                "{:?} is neither a file nor a built-in target. Those are {}",
+                args.model,
+                names.join(", ")
+            );
+            Err(error).or_refuse()
+        }
+    }
+}
+
+impl Args {
+    fn builtin(&self, kind: Kind) -> Result<Exit> {
+        let target = Builtin::new(kind, self.dim, self.nu).or_refuse()?;
+        let support = target.support();
+        let plan = self.plan(Mcmc::new(target.names(), &support));
+        self.shared.run(kind.name(), |run| {
+            let mut run = run.identify("model", kind.name());
+            if let Some(nu) = target.nu() {
+                run = run.identify("nu", nu);
+            }
+            let mut started = plan.begin(run)?;
+            let mut outcome = started.mcmc(&plan, || &target)?;
+            outcome.verdict.notes.extend(target.finding(&outcome.draws));
+            started.publish(&outcome)?;
+            Ok(outcome)
+        })
+    }
+
+    /// Puts the options in place of a model's defaults.
+    fn plan<'a, Q>(&self, defaults: Mcmc<'a, Q>) -> Mcmc<'a, Q> {
+        let is_multi_try = matches!(self.method, Method::Smtm | Method::Mtm);
+        let settings = Settings::new()
+            .method(self.method)
+            .tries(
+                self.tries
+                    .unwrap_or(if is_multi_try { MULTI_TRIES } else { 1 }),
+            )
+            .balance(self.balance)
+            .steps(self.steps)
+            .temperatures(self.temperatures);
+        let start = match self.start.as_deref() {
+            None => defaults.start,
+            Some(&[all]) => vec![Some(all); defaults.names.len()],
+            Some(each) => each.iter().copied().map(Some).collect(),
+        };
+        Mcmc {
+            settings,
+            start,
+            chains: self.chains,
+            draws: self.draws.unwrap_or(defaults.draws),
+            ..defaults
+        }
+    }
+}
