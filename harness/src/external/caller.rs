@@ -15,7 +15,7 @@ use rustix::process::Signal;
 
 use super::{
     Program,
-    log::{Failure, Record},
+    log::{Cause, Failure, Record},
     parse_reply,
     program::FLUSH_HINT,
     session::{Answer, Session},
@@ -60,6 +60,7 @@ impl Request {
 pub struct Caller<'a> {
     program: &'a Program,
     session: Option<Session<'a>>,
+    records_nan: bool,
     failures_in_a_row: u32,
     held_back_in_a_row: u32,
 }
@@ -69,9 +70,15 @@ impl<'a> Caller<'a> {
         Self {
             program,
             session: None,
+            records_nan: false,
             failures_in_a_row: 0,
             held_back_in_a_row: 0,
         }
+    }
+
+    /// Also records replies of NaN or infinity as failures, for a sampler that does not count them.
+    pub(super) fn recording_nan(self) -> Self {
+        Self { records_nan: true, ..self }
     }
 
     /// Makes the calls in order, sending them ahead, and gives each an equal part of `replies`.
@@ -83,9 +90,13 @@ impl<'a> Caller<'a> {
         };
         let mut records = Vec::new();
         let result = requests.iter().enumerate().try_for_each(|(i, request)| {
-            let replied = self.call_first(&requests[i..], &mut replies[i * width..][..width])?;
-            if replied && request.number < RECORDED_CALLS {
-                records.push(Record::new(request, None));
+            let reply = &mut replies[i * width..][..width];
+            if self.call_first(&requests[i..], reply)? {
+                let is_nan = self.records_nan && !reply.iter().all(|&x| x < f64::INFINITY);
+                let failure = is_nan.then(|| Failure { cause: Cause::Nan, stderr: String::new() });
+                if is_nan || request.number < RECORDED_CALLS {
+                    records.push(Record::new(request, failure));
+                }
             }
             Ok(())
         });
@@ -108,45 +119,46 @@ impl<'a> Caller<'a> {
             }
             Ok(answer)
         });
-        let exit = match checked {
+        let cause = match checked {
             Ok(Answer::Line(_)) => {
                 program.has_replied.store(true, Relaxed);
                 self.failures_in_a_row = 0;
                 self.session = Some(session);
                 return Ok(true);
             }
-            Ok(Answer::Exited(status)) => Some(status),
-            Ok(Answer::TimedOut) => None,
-            Err(cause) if cause.is::<Interrupted>() => return Err(cause),
-            Err(cause) => {
+            Ok(Answer::Exited(status)) => Cause::Crash(status.to_string()),
+            Ok(Answer::TimedOut) => Cause::Timeout,
+            Err(error) if error.is::<Interrupted>() => return Err(error),
+            Err(error) => {
                 let record = Record::new(request, None);
                 let call = program.name(&record);
                 let evidence = program.evidence(request.number, &session.take_messages());
                 program.record(vec![record])?;
-                bail!("on {call}, {cause:#}.{evidence}");
+                bail!("on {call}, {error:#}.{evidence}");
             }
         };
         reply.fill(f64::NAN);
-        self.count_failure(request, exit, session)?;
+        self.count_failure(request, cause, session)?;
         Ok(false)
     }
 
     fn count_failure(
         &mut self,
         request: &Request,
-        exit: Option<ExitStatus>,
+        cause: Cause,
         mut session: Session,
     ) -> Result<()> {
         let program = self.program;
+        let timed_out = cause == Cause::Timeout;
         let failure = Failure {
-            exit: exit.map(|status| status.to_string()),
+            cause,
             stderr: session.take_messages(),
         };
         let record = Record::new(request, Some(failure));
         program.record_failure(record.clone())?;
 
         let has_replied = program.has_replied.load(Relaxed);
-        let held_back = exit.is_none() && !has_replied && session.was_holding_back();
+        let held_back = timed_out && !has_replied && session.was_holding_back();
         self.held_back_in_a_row = if held_back {
             self.held_back_in_a_row + 1
         } else {

@@ -17,11 +17,29 @@ use serde::{Deserialize, Serialize};
 use super::Request;
 use crate::input::Command;
 
-/// Why a call gave no reply.
+/// Why a call gave no result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Cause {
+    /// With the exit status or signal, in words.
+    Crash(String),
+    Timeout,
+    Nan,
+}
+
+impl Cause {
+    pub(super) fn verb(&self) -> &'static str {
+        match self {
+            Self::Crash(_) => "crashed",
+            Self::Timeout => "timed out",
+            Self::Nan => "replied nan or +inf",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Failure {
-    /// How the program ended. `None` is a timeout.
-    pub(super) exit: Option<String>,
+    pub(super) cause: Cause,
     pub(super) stderr: String,
 }
 

@@ -5,6 +5,7 @@
 
 mod caller;
 mod log;
+mod posterior;
 mod process;
 mod program;
 mod replay;
@@ -12,6 +13,7 @@ mod reply;
 mod session;
 
 pub use caller::{Caller, Request};
+pub use posterior::Posterior;
 pub use program::Program;
 pub(crate) use program::shell_quote;
 pub use replay::Replay;

@@ -1,6 +1,7 @@
 //! What the workers of a run share about its program, and the report on its failures.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::{
         Mutex, MutexGuard, Once, PoisonError,
@@ -13,7 +14,7 @@ use anyhow::Result;
 
 use super::{
     Caller,
-    log::{Failure, Log, Record},
+    log::{Cause, Failure, Log, Record},
 };
 use crate::input::Command;
 
@@ -60,16 +61,17 @@ impl Program {
         Caller::new(self)
     }
 
-    /// A warning on the run's crashes and one on its timeouts, if it had any.
+    /// A warning for each kind of failure that the run has had, such as crashes or timeouts.
     ///
     /// They cover every process and every sitting that has used the run's folder.
     pub fn warnings(&self) -> Result<Vec<String>> {
-        let failures = self.log().failures()?;
-        let (crashes, timeouts): (Vec<_>, Vec<_>) = failures
-            .iter()
-            .partition(|record| record.failure.as_ref().is_some_and(|f| f.exit.is_some()));
-        let kinds = [(crashes, "crashed"), (timeouts, "timed out")];
-        let warnings = kinds.iter().filter_map(|(records, verb)| {
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for record in self.log().failures()? {
+            if let Some(failure) = &record.failure {
+                kinds.entry(failure.cause.verb()).or_default().push(record);
+            }
+        }
+        let warnings = kinds.iter().filter_map(|(verb, records)| {
             let (first, others) = records.split_first()?;
             let mut warning = format!(
                 "{} call(s) of the program {verb}. Each counted as a rejection, so the posterior \
@@ -89,13 +91,14 @@ impl Program {
     /// What went wrong with a call, and how to see it again.
     pub(super) fn account(&self, record: &Record) -> String {
         let call = self.name(record);
-        let Some(Failure { exit, stderr }) = &record.failure else {
+        let Some(Failure { cause, stderr }) = &record.failure else {
             return call;
         };
-        let what = match exit {
-            Some(exit) => format!("On {call} it ended with {exit}."),
-            None if self.command.is_one_shot() => format!("On {call} {}", self.overdue()),
-            None => format!("On {call} {} {FLUSH_HINT}", self.overdue()),
+        let what = match cause {
+            Cause::Crash(exit) => format!("On {call} it ended with {exit}."),
+            Cause::Timeout if self.command.is_one_shot() => format!("On {call} {}", self.overdue()),
+            Cause::Timeout => format!("On {call} {} {FLUSH_HINT}", self.overdue()),
+            Cause::Nan => format!("One was {call}."),
         };
         what + &self.evidence(record.number, stderr)
     }
