@@ -78,7 +78,10 @@ impl<'a> Caller<'a> {
 
     /// Also records replies of NaN or infinity as failures, for a sampler that does not count them.
     pub(super) fn recording_nan(self) -> Self {
-        Self { records_nan: true, ..self }
+        Self {
+            records_nan: true,
+            ..self
+        }
     }
 
     /// Makes the calls in order, sending them ahead, and gives each an equal part of `replies`.
@@ -93,7 +96,10 @@ impl<'a> Caller<'a> {
             let reply = &mut replies[i * width..][..width];
             if self.call_first(&requests[i..], reply)? {
                 let is_nan = self.records_nan && !reply.iter().all(|&x| x < f64::INFINITY);
-                let failure = is_nan.then(|| Failure { cause: Cause::Nan, stderr: String::new() });
+                let failure = is_nan.then(|| Failure {
+                    cause: Cause::Nan,
+                    stderr: String::new(),
+                });
                 if is_nan || request.number < RECORDED_CALLS {
                     records.push(Record::new(request, failure));
                 }
