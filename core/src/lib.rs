@@ -14,6 +14,7 @@
 #[cfg(any(test, all(feature = "simd", any(unix, windows))))]
 extern crate std;
 
+pub mod abc;
 #[cfg(feature = "checkpoint")]
 pub mod checkpoint;
 mod error;

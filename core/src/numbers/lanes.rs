@@ -85,6 +85,25 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         self.zip_map(floor, T::at_least)
     }
 
+    /// Whether any lane is below the same lane of `bound`.
+    #[inline(always)]
+    pub fn any_below(self, bound: Self) -> bool {
+        let mut any = false;
+        for (&x, &bound) in self.0.iter().zip(&bound.0) {
+            any |= x < bound;
+        }
+        any
+    }
+
+    /// `then` in the lanes where `self` is positive, and `otherwise` in the rest.
+    #[inline(always)]
+    pub fn select(self, then: Self, mut otherwise: Self) -> Self {
+        for ((x, &test), &then) in otherwise.0.iter_mut().zip(&self.0).zip(&then.0) {
+            *x = if test > T::ZERO { then } else { *x };
+        }
+        otherwise
+    }
+
     /// The magnitude of each lane.
     #[inline(always)]
     pub fn abs(self) -> Self {

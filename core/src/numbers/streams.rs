@@ -122,7 +122,7 @@ impl<const L: usize> Streams<L> {
                         #[inline(always)]
                         |normal, uniform| T::of(2.0) * proposal.attempt(normal, uniform),
                     );
-                    if !in_lanes || value.0.iter().fold(false, |any, &x| any | (x < T::ZERO)) {
+                    if !in_lanes || value.any_below(Lanes::ZERO) {
                         self.redraw_chi_square(degrees, value, in_lanes);
                     }
                 }

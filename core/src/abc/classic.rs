@@ -1,0 +1,52 @@
+//! The published method: Toni et al. (2009), with the kernel of Sturrock and Shahrezaei (2026).
+//!
+//! Every generation is new. Its tolerance is a quantile of the last distances, and its proposal puts
+//! a kernel on every particle, so weighing it costs O(N² p).
+
+use super::outcome::Stop;
+use super::policy::{Plan, Situation};
+use super::pool::fill;
+use crate::Real;
+use crate::numbers::memory::head_mut;
+use crate::sort::select_by;
+
+pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, Stop> {
+    let Situation {
+        settings,
+        last,
+        population,
+        proposal,
+        scratch,
+        ..
+    } = situation;
+    let options = settings.classic.unwrap_or_default();
+    let floor = settings.floor.unwrap_or(T::ZERO);
+    if last.tolerance <= floor {
+        return Err(Stop::Tolerance);
+    }
+    let tolerance = if options.tolerances.is_empty() {
+        let distances = head_mut(scratch, population.len);
+        fill(distances, population.rows().map(|row| row.distance));
+        let rank = (options.quantile * T::from_usize(population.len - 1)).to_usize();
+        // Discrete summaries tie, and the quantile may then be the last tolerance again.
+        select_by(distances, rank, T::lt)
+            .filter(|&quantile| quantile < last.tolerance)
+            .or_else(|| population.largest_distance_below(last.tolerance))
+            .ok_or(Stop::Stalled)?
+    } else {
+        let next = usize::try_from(last.index)
+            .ok()
+            .and_then(|index| options.tolerances.get(index));
+        *next.ok_or(Stop::Tolerance)?
+    };
+    if !proposal
+        .kernels
+        .fit_scale(population.positions(), options.inflation)
+    {
+        return Err(Stop::Collapsed);
+    }
+    for (weight, position) in population.positions() {
+        proposal.kernels.push(weight, position);
+    }
+    Ok(Plan::fresh(tolerance.at_least(floor), settings.particles))
+}

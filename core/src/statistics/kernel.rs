@@ -1,0 +1,314 @@
+//! A weighted mixture of one kernel placed at many centres.
+//!
+//! This is ABC-SMC's perturbation step, and the denominator of its importance weights. With q the
+//! squared Mahalanobis length of a step, the kernel is `exp(-q/2)` or `(1 + q/ν)^(-(p + ν)/2)`.
+
+use crate::linalg::{self, triangle_len};
+use crate::math::{ln, sqrt};
+use crate::numbers::memory::{copy, head, row_mut, rows, take};
+use crate::{Lanes, Real, Streams, simd};
+
+/// The law of a step from a particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
+pub enum Kernel<T> {
+    /// Multivariate normal. In many dimensions all its steps have nearly one length.
+    Normal,
+    /// Multivariate Cauchy, which keeps some steps short in any dimension.
+    Cauchy,
+    /// Multivariate Student's t with these degrees of freedom.
+    StudentT(T),
+}
+
+impl<T: Real> Kernel<T> {
+    pub(crate) fn degrees(self) -> Option<T> {
+        match self {
+            Self::Normal => None,
+            Self::Cauchy => Some(T::ONE),
+            Self::StudentT(degrees) => Some(degrees),
+        }
+    }
+}
+
+pub(crate) struct KernelDensity<'m, T> {
+    kernel: Kernel<T>,
+    pub len: usize,
+    mean: &'m mut [T],
+    /// The Cholesky factor of the kernel's scale matrix, times √ν, so that ν drops out of a density.
+    factor: &'m mut [T],
+    /// Each centre's weight, squared length and whitened coordinates.
+    centres: &'m mut [T],
+    running_weights: &'m mut [T],
+}
+
+impl<'m, T: Real> KernelDensity<'m, T> {
+    pub const fn memory_len(centres: usize, dim: usize) -> usize {
+        dim + triangle_len(dim) + centres * (dim + 3)
+    }
+
+    pub fn new(kernel: Kernel<T>, centres: usize, dim: usize, memory: &mut &'m mut [T]) -> Self {
+        Self {
+            kernel,
+            len: 0,
+            mean: take(memory, dim),
+            factor: take(memory, triangle_len(dim)),
+            centres: take(memory, centres * (dim + 2)),
+            running_weights: take(memory, centres),
+        }
+    }
+
+    /// Drops the centres, and makes the scale matrix `inflation` times the points' covariance.
+    /// Returns `false` if they have no spread.
+    pub fn fit_scale<'a>(
+        &mut self,
+        points: impl Iterator<Item = (T, &'a [T])> + Clone,
+        inflation: T,
+    ) -> bool {
+        self.len = 0;
+        let scratch = row_mut(self.centres, self.mean.len(), 0);
+        linalg::moments(points, self.mean, self.factor, scratch);
+        linalg::scale(
+            self.factor,
+            inflation * self.kernel.degrees().unwrap_or(T::ONE),
+        );
+        linalg::cholesky(self.factor)
+    }
+
+    /// The mean of the fitted points, and the factor of the scale matrix.
+    pub fn shape(&self) -> (&[T], &[T]) {
+        (self.mean, self.factor)
+    }
+
+    /// Adds a centre, in O(p²).
+    pub fn push(&mut self, weight: T, point: &[T]) {
+        let [centre_weight, square, centre @ ..] =
+            row_mut(self.centres, self.mean.len() + 2, self.len)
+        else {
+            return;
+        };
+        linalg::subtract(point, self.mean, centre);
+        linalg::solve(self.factor, centre);
+        (*centre_weight, *square) = (weight, linalg::dot(centre, centre));
+        // A centre that can never be picked must not set the scale of a sum.
+        if weight > T::ZERO && square.is_finite() {
+            let total = self.total_weight() + weight;
+            copy(row_mut(self.running_weights, 1, self.len), &[total]);
+            self.len += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn total_weight(&self) -> T {
+        head(self.running_weights, self.len)
+            .last()
+            .copied()
+            .unwrap_or(T::ZERO)
+    }
+
+    /// The log of the factor that makes [`Self::ln_density`] a density, for the Cauchy kernel.
+    pub fn ln_cauchy_normaliser(&self) -> T {
+        // Γ((p + 1)/2) / π^((p + 1)/2), which is 1 at p = 0 and 1/π at p = 1, two steps at a time.
+        let (dim, pi) = (self.mean.len(), T::of(core::f64::consts::PI));
+        let steps = (1..=dim / 2).map(|k| ln(T::from_usize(dim + 1 - 2 * k) / (pi + pi)));
+        let first = if dim % 2 == 1 { -ln(pi) } else { T::ZERO };
+        first + steps.sum() - linalg::ln_determinant(self.factor) - ln(self.total_weight())
+    }
+
+    /// Turns standard normals into draws, in O(p² + log N).
+    pub fn perturb<const L: usize>(&self, streams: &mut Streams<L>, points: &mut [Lanes<T, L>]) {
+        let mut divisor = [Lanes::splat(T::ONE)];
+        if let Some(degrees) = self.kernel.degrees() {
+            streams.fill_chi_square(degrees, &mut divisor);
+        }
+        simd::run(
+            #[inline(always)]
+            || {
+                let [divisor] = divisor;
+                let stretch = Lanes::splat(T::ONE) / divisor.sqrt();
+                for coordinate in &mut *points {
+                    *coordinate *= stretch;
+                }
+                let picks = self.pick(streams.unit() * self.total_weight());
+                let width = self.mean.len() + 2;
+                for (offset, coordinate) in (2..width).zip(&mut *points) {
+                    let mut centre = Lanes::ZERO;
+                    for (value, &pick) in centre.0.iter_mut().zip(&picks) {
+                        *value = self
+                            .centres
+                            .get(pick * width + offset)
+                            .copied()
+                            .unwrap_or(T::NAN);
+                    }
+                    *coordinate += centre;
+                }
+                linalg::multiply(self.factor, points);
+                for (coordinate, &mean) in points.iter_mut().zip(&*self.mean) {
+                    *coordinate += mean;
+                }
+            },
+        );
+    }
+
+    /// Binary searches that advance together, so that their loads overlap.
+    #[inline(always)]
+    fn pick<const L: usize>(&self, targets: Lanes<T, L>) -> [usize; L] {
+        let (mut picks, mut span) = ([0; L], self.len);
+        while span > 1 {
+            let half = span / 2;
+            for (pick, &target) in picks.iter_mut().zip(&targets.0) {
+                let passed = self
+                    .running_weights
+                    .get(*pick + half - 1)
+                    .copied()
+                    .unwrap_or(T::INFINITY);
+                *pick += half * usize::from(passed < target);
+            }
+            span -= half;
+        }
+        picks
+    }
+
+    /// The log density up to a constant, in O(N p). Overwrites `points`.
+    pub fn ln_density<const L: usize>(&self, points: &mut [Lanes<T, L>]) -> Lanes<T, L> {
+        let dim = self.mean.len();
+        let Some(degrees) = self.kernel.degrees() else {
+            let (nearest, sum) = self.sum(
+                points,
+                #[inline(always)]
+                |nearest, [a, b]| {
+                    [
+                        ((nearest - a) * T::of(0.5)).exp(),
+                        ((nearest - b) * T::of(0.5)).exp(),
+                    ]
+                },
+            );
+            return sum.ln() - nearest * T::of(0.5);
+        };
+        let power = (T::from_usize(dim) + degrees) * T::of(0.5);
+        let (nearest, sum) = if degrees == T::ONE {
+            self.sum(
+                points,
+                #[inline(always)]
+                |nearest, lengths| half_power(ratios(nearest, lengths), dim + 1),
+            )
+        } else {
+            self.sum(
+                points,
+                #[inline(always)]
+                |nearest, lengths| {
+                    let [a, b] = ratios(nearest, lengths);
+                    [(a.ln() * power).exp(), (b.ln() * power).exp()]
+                },
+            )
+        };
+        sum.ln() - nearest.ln() * power
+    }
+
+    /// The smallest `1 + q`, and the weighted sum of the kernel relative to its value there, which
+    /// cannot underflow. `relative` gives that ratio for two values of `1 + q` at once.
+    fn sum<const L: usize>(
+        &self,
+        points: &mut [Lanes<T, L>],
+        relative: impl Fn(Lanes<T, L>, [Lanes<T, L>; 2]) -> [Lanes<T, L>; 2],
+    ) -> (Lanes<T, L>, Lanes<T, L>) {
+        simd::run(
+            #[inline(always)]
+            || {
+                let own_part = self.whiten(points);
+                let width = self.mean.len() + 2;
+                // The product of two lengths must stay finite.
+                let (shortest, longest) = (
+                    Lanes::splat(T::ONE),
+                    Lanes::splat(sqrt(T::MAX) * T::of(0.5)),
+                );
+                let (mut nearest, mut sum) = (longest, Lanes::ZERO);
+                let mut centres = rows(head(self.centres, self.len * width), width);
+                while let Some([weight_a, square_a, a @ ..]) = centres.next() {
+                    let (weight_b, square_b, b) = match centres.next() {
+                        Some([weight, square, b @ ..]) => (*weight, square, b),
+                        _ => (T::ZERO, square_a, a),
+                    };
+                    let (mut to_a, mut to_b) = (own_part + *square_a, own_part + *square_b);
+                    for ((&coordinate, &a), &b) in points.iter().zip(a).zip(b) {
+                        to_a += coordinate * a;
+                        to_b += coordinate * b;
+                    }
+                    let lengths = [
+                        to_a.at_least(shortest).at_most(longest),
+                        to_b.at_least(shortest).at_most(longest),
+                    ];
+                    let closer = to_a.at_most(to_b).at_least(shortest);
+                    if closer.any_below(nearest) {
+                        // Exactly 1 for the other lanes, whose bits must not depend on this one.
+                        let closer = closer.at_most(nearest);
+                        let [rescale, _] = relative(closer, [nearest, shortest]);
+                        (nearest, sum) = (closer, sum * rescale);
+                    }
+                    let [term_a, term_b] = relative(nearest, lengths);
+                    sum += term_a * *weight_a + term_b * weight_b;
+                }
+                (nearest, sum)
+            },
+        )
+    }
+
+    /// Replaces each point by -2 y, for its whitened value y, and returns `1 + |y|²`. Then
+    /// `1 + |y - c|²` costs one multiply and one add for each coordinate.
+    #[inline(always)]
+    fn whiten<const L: usize>(&self, points: &mut [Lanes<T, L>]) -> Lanes<T, L> {
+        for (coordinate, &mean) in points.iter_mut().zip(&*self.mean) {
+            *coordinate -= mean;
+        }
+        linalg::solve(self.factor, points);
+        let mut own_part = Lanes::splat(T::ONE);
+        for coordinate in points {
+            own_part += *coordinate * *coordinate;
+            *coordinate *= T::of(-2.0);
+        }
+        own_part
+    }
+
+    #[cfg(feature = "checkpoint")]
+    pub fn slices(&self) -> [&[T]; 4] {
+        [self.mean, self.factor, self.centres, self.running_weights]
+    }
+
+    #[cfg(feature = "checkpoint")]
+    pub fn slices_mut(&mut self) -> [&mut [T]; 4] {
+        [self.mean, self.factor, self.centres, self.running_weights]
+    }
+}
+
+/// `nearest / a` and `nearest / b` from one division, the slowest step.
+#[inline(always)]
+fn ratios<T: Real, const L: usize>(
+    nearest: Lanes<T, L>,
+    [a, b]: [Lanes<T, L>; 2],
+) -> [Lanes<T, L>; 2] {
+    let shared = nearest / (a * b);
+    [shared * b, shared * a]
+}
+
+/// `x^(halves / 2)`, by squaring and at most one square root.
+#[inline(always)]
+fn half_power<T: Real, const L: usize>(
+    [mut a, mut b]: [Lanes<T, L>; 2],
+    halves: usize,
+) -> [Lanes<T, L>; 2] {
+    let [mut power_a, mut power_b] = if halves % 2 == 1 {
+        [a.sqrt(), b.sqrt()]
+    } else {
+        [Lanes::splat(T::ONE); 2]
+    };
+    let mut exponent = halves / 2;
+    loop {
+        if exponent % 2 == 1 {
+            (power_a, power_b) = (power_a * a, power_b * b);
+        }
+        exponent /= 2;
+        if exponent == 0 {
+            return [power_a, power_b];
+        }
+        (a, b) = (a * a, b * b);
+    }
+}
