@@ -2,6 +2,7 @@
 
 mod closed_forms;
 mod data;
+mod exact_answers;
 mod metrics;
 mod references;
 mod simulators;

@@ -3,8 +3,10 @@
 //! Metropolis steps leave exact draws exact, and pull any others towards the posterior. So no moment
 //! of a reference sample may drift when each draw is moved on by its own chain.
 
-use agnesi::Stream;
+use std::iter;
+
 use agnesi::prior::Prior;
+use agnesi::{Key, Lanes, Stream, Streams};
 use agnesi_harness::Heap;
 use agnesi_harness::problems::{Kind, Problem};
 
@@ -34,6 +36,13 @@ fn assert_invariant(problem: &Problem, ln_likelihood: impl Fn(&[f64]) -> f64) {
         theta
     };
     let ends: Vec<Heap> = starts.iter().map(&mut walk).collect();
+    if let Ok(ours) = problem.ln_posterior() {
+        let offset = |theta: &[f64]| ours(&Heap(theta.to_vec())) - ln_likelihood(theta);
+        assert!(
+            ends.iter()
+                .all(|theta| (offset(theta) - offset(starts[0])).abs() < 1e-8)
+        );
+    }
     let moved = starts
         .iter()
         .zip(&ends)
@@ -186,6 +195,41 @@ fn toy_draws_are_exact() {
             }
         },
     );
+}
+
+#[test]
+fn abc_references_match_plain_rejection() {
+    for (kind, tolerance) in [
+        (Kind::Bimodal, 3.5),
+        (Kind::TwoMoons, 0.4),
+        (Kind::SpikeAndSlab, 2.0),
+    ] {
+        let problem = Problem::generated(kind, Some(2)).unwrap();
+        let (prior, mut rng) = (problem.prior(), Stream::new(4));
+        let mut streams = Streams::new(Key::new(5), 0);
+        let accepted = iter::repeat_with(|| prior.sample(&mut rng)).filter(|theta| {
+            let mut point = [Lanes::ZERO; 2];
+            problem.simulate_lanes(
+                &[Lanes([theta[0]]), Lanes([theta[1]])],
+                &mut streams,
+                &mut point,
+            );
+            let [x, y] = [0, 1].map(|i| point[i].get(0) - problem.observed()[i]);
+            x.hypot(y) <= tolerance
+        });
+        let reference = problem.abc_reference(tolerance, 10_000, 1).unwrap();
+        let pairs: Vec<_> = reference
+            .iter()
+            .map(|(theta, _)| theta)
+            .zip(accepted)
+            .collect();
+        for (i, power) in [(0, 1), (1, 1), (0, 2), (1, 2), (0, 4), (1, 4)] {
+            let gaps = pairs
+                .iter()
+                .map(|(ours, theirs)| ours[i].powi(power) - theirs[i].powi(power));
+            assert_mean(gaps, 0.0, kind.name());
+        }
+    }
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::iter;
 
-use agnesi::{Stream, linalg, math, psis};
+use agnesi::abc::Abc;
+use agnesi::prior::Prior;
+use agnesi::{Point, Stream, linalg, math, psis};
 
 /// Points with weights that sum to 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,24 @@ impl Sample {
         assert!(total > 0.0, "a sample needs some weight");
         linalg::scale(&mut weights, 1.0 / total);
         Self { dim, rows, weights }
+    }
+
+    /// A run's present population.
+    ///
+    /// # Panics
+    /// If its first generation has not finished.
+    pub fn of_population<P, S>(abc: &Abc<'_, P, S>) -> Self
+    where
+        P: Prior<Point: Point<Real = f64>>,
+        S: Point<Real = f64>,
+    {
+        let (mut dim, mut rows, mut weights) = (0, Vec::new(), Vec::new());
+        for particle in abc.particles() {
+            dim = particle.theta.as_ref().len();
+            rows.extend_from_slice(particle.theta.as_ref());
+            weights.push(particle.weight);
+        }
+        Self::weighted(dim, rows, weights)
     }
 
     /// The number of coordinates.

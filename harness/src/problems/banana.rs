@@ -6,7 +6,8 @@ use agnesi::{Lanes, Stream, Streams, linalg, math};
 use anyhow::{Result, ensure};
 
 use super::data::Data;
-use super::problem::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
+use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::reference::{Attempt, LnLikelihood};
 use crate::metrics::Sample;
 
 const POSITION_BOUND: f64 = 5.0;
@@ -73,7 +74,7 @@ impl Banana {
         rng.fill_normal(&mut noise);
         self.quantiles(&mut noise, quantiles);
         let (position, lambda) = theta.split_at(theta.len() - 1);
-        let height = rosenbrock(position);
+        let height = rosenbrock(position.iter().copied());
         let sd = lambda[0].exp() * (height + 1.0).sqrt();
         for quantile in quantiles {
             *quantile = height + sd * *quantile;
@@ -97,9 +98,11 @@ impl Banana {
 }
 
 #[inline(always)]
-fn rosenbrock<const L: usize>(position: &[Lanes<f64, L>]) -> Lanes<f64, L> {
+fn rosenbrock<const L: usize>(
+    position: impl Iterator<Item = Lanes<f64, L>> + Clone,
+) -> Lanes<f64, L> {
     let mut sum = Lanes::ZERO;
-    for &[x, next] in position.array_windows() {
+    for (x, next) in position.clone().zip(position.skip(1)) {
         let (across, along) = (next - x * x, x - 1.0);
         sum += across * across * 100.0 + along * along;
     }
@@ -123,31 +126,36 @@ fn sorting_network(len: usize) -> Vec<[usize; 2]> {
     steps
 }
 
+pub(super) fn ln_likelihood(dim: usize, data: &Data) -> LnLikelihood {
+    let (rows, mean) = (data.rows() as f64, data.means()[0]);
+    let variance = data.variances()[0] * (rows - 1.0) / rows;
+    Box::new(move |theta| {
+        let height = rosenbrock(theta[..dim].iter().map(|&x| Lanes([x]))).get(0);
+        let noise = math::exp(2.0 * theta[dim]) * (1.0 + height);
+        -rows / 2.0 * (math::ln(noise) + (variance + (mean - height) * (mean - height)) / noise)
+    })
+}
+
 /// A long random-walk Metropolis chain, kept apart from the samplers that it is used to judge.
 pub(super) fn posterior(dim: usize, data: &Data, rng: &mut Stream) -> Result<Attempt<'static>> {
     const WARM_UP_ROUNDS: usize = 8;
     const STATES_A_ROUND: usize = 5000;
 
-    let (rows, mean) = (data.rows() as f64, data.means()[0]);
+    let mean = data.means()[0];
     // Higher up, the posterior is a thin shell around the valley, and reaches a second valley.
     ensure!(
         mean < 1.0,
         "the reference chain needs data with a mean below 1, not {mean}"
     );
-    let variance = data.variances()[0] * (rows - 1.0) / rows;
-    let mut position = vec![Lanes([0.0]); dim];
+    let ln_likelihood = ln_likelihood(dim, data);
     let ln_density = move |theta: &[f64]| {
-        let lambda = theta[dim];
-        if lambda.abs() > LAMBDA_BOUND || theta.iter().any(|x| x.abs() > POSITION_BOUND) {
-            return f64::NEG_INFINITY;
+        let inside =
+            theta[dim].abs() <= LAMBDA_BOUND && theta.iter().all(|x| x.abs() <= POSITION_BOUND);
+        if inside {
+            ln_likelihood(theta)
+        } else {
+            f64::NEG_INFINITY
         }
-        position
-            .iter_mut()
-            .zip(theta)
-            .for_each(|(lane, &x)| lane.set(0, x));
-        let height = rosenbrock(&position).get(0);
-        let noise = math::exp(2.0 * lambda) * (1.0 + height);
-        -rows / 2.0 * (math::ln(noise) + (variance + (mean - height) * (mean - height)) / noise)
     };
 
     let mut walk = Walk::new([vec![1.0; dim], vec![0.0]].concat(), ln_density);

@@ -9,7 +9,8 @@ use anyhow::{Result, bail};
 
 use super::data::Data;
 use super::grid::Grid;
-use super::problem::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
+use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::reference::{Attempt, LnLikelihood};
 
 const FIRST_VARIANCE: f64 = 9.0;
 const FIRST_BOUND: f64 = 9.0;
@@ -77,25 +78,39 @@ impl Funnel {
             *ln_variance = ln_scale + (*ln_variance * per_degree).ln();
         }
     }
+}
 
-    /// θ₁ from its marginal on a grid, then the others from their normal conditionals.
-    pub fn posterior(&self, data: &Data) -> Attempt<'static> {
-        let (rows, means) = (self.rows, data.means());
-        let others = (data.columns - 1) as f64;
-        let spread: f64 = data.variances()[1..].iter().sum();
-        let marginal = Grid::new(-FIRST_BOUND, FIRST_BOUND, |t| {
-            let miss = t - means[0];
-            -rows * miss * miss / (2.0 * FIRST_VARIANCE)
-                - (rows - 1.0) / 2.0 * (others * t + math::exp(-t) * spread)
-        });
-        Box::new(move |rng| {
-            let first = marginal.draw(rng);
-            let sd = math::sqrt(math::exp(first) / rows);
-            Some(
-                iter::once(first)
-                    .chain(means[1..].iter().map(|&mean| rng.normal(mean, sd)))
-                    .collect(),
-            )
-        })
-    }
+pub(super) fn ln_likelihood(data: &Data) -> LnLikelihood {
+    let (rows, means) = (data.rows() as f64, data.means());
+    let others = (data.columns - 1) as f64;
+    let scatter = (rows - 1.0) * data.variances()[1..].iter().sum::<f64>();
+    Box::new(move |theta| {
+        let mut misses = theta
+            .iter()
+            .zip(&means)
+            .map(|(x, mean)| rows * (x - mean) * (x - mean));
+        let first = misses.next().unwrap_or(0.0) / FIRST_VARIANCE;
+        -0.5 * (first
+            + rows * others * theta[0]
+            + math::exp(-theta[0]) * (scatter + misses.sum::<f64>()))
+    })
+}
+
+/// θ₁ from its marginal on a grid, then the others from their normal conditionals.
+pub(super) fn posterior(data: &Data) -> Attempt<'static> {
+    let (rows, means) = (data.rows() as f64, data.means());
+    let ln_likelihood = ln_likelihood(data);
+    let marginal = Grid::new(-FIRST_BOUND, FIRST_BOUND, |first| {
+        // Each of the others integrates to its peak times its conditional standard deviation.
+        ln_likelihood(&[&[first], &means[1..]].concat()) + (data.columns - 1) as f64 * first / 2.0
+    });
+    Box::new(move |rng| {
+        let first = marginal.draw(rng);
+        let sd = math::sqrt(math::exp(first) / rows);
+        Some(
+            iter::once(first)
+                .chain(means[1..].iter().map(|&mean| rng.normal(mean, sd)))
+                .collect(),
+        )
+    })
 }

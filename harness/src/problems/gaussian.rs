@@ -1,9 +1,9 @@
 //! Vectors from N(θ, I), summarised by their mean; and the same with |θ₁| for θ₁.
 
-use agnesi::{Lanes, Streams, math};
+use agnesi::{Lanes, Stream, Streams, math};
 
 use super::data::Data;
-use super::problem::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
+use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
 
 const ROWS: usize = 50;
 
@@ -68,19 +68,18 @@ impl Gaussian {
         }
     }
 
-    pub fn posterior<'a>(&'a self, means: &'a [f64]) -> Attempt<'a> {
-        Box::new(move |rng| {
-            let mut theta: Vec<f64> = means
-                .iter()
-                .map(|&mean| rng.normal(mean, self.standard_error))
-                .collect();
-            if self.hides_sign {
-                if theta[0] < 0.0 {
-                    return None;
-                }
-                theta[0] = theta[0].copysign(rng.uniform(-1.0, 1.0));
+    /// Draws the noise and solves for θ.
+    pub fn invert(&self, means: &[f64], rng: &mut Stream) -> Option<Vec<f64>> {
+        let mut theta: Vec<f64> = means
+            .iter()
+            .map(|&mean| rng.normal(mean, self.standard_error))
+            .collect();
+        if self.hides_sign {
+            if theta[0] < 0.0 {
+                return None;
             }
-            Some(theta)
-        })
+            theta[0] = theta[0].copysign(rng.uniform(-1.0, 1.0));
+        }
+        Some(theta)
     }
 }

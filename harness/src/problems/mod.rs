@@ -22,6 +22,7 @@ mod grid;
 mod influenza;
 mod kind;
 mod problem;
+mod reference;
 mod shell;
 mod toys;
 

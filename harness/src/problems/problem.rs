@@ -1,29 +1,27 @@
 //! A problem with its data: prior, observed summaries, simulator and reference posterior.
 
-use std::iter;
 use std::path::Path;
 
-use agnesi::prior::{Prior, Uniform};
+use agnesi::abc::{Batch, Model};
+use agnesi::prior::Uniform;
 use agnesi::{Key, Lanes, Stream, Streams, simd};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::data::Data;
 use super::{Kind, banana, funnel, gaussian, gene, influenza, shell, toys};
 use crate::Heap;
 use crate::input::Table;
-use crate::metrics::Sample;
 
 /// The largest dimension of a built-in problem.
-pub const MAX_DIM: usize = 1000;
+pub const MAX_DIM: usize = agnesi::abc::MAX_DIMENSION;
 
 /// The most observations that a built-in problem reads.
 pub const MAX_ROWS: usize = 10_000;
 
 const DEFAULT_DIM: usize = 3;
 
-/// Keeps generated data and reference draws apart from the streams of a run with the same seed.
+/// Keeps generated data apart from the streams of a run with the same seed.
 const DATA_LABEL: u64 = u64::from_le_bytes(*b"observed");
-const REFERENCE_LABEL: u64 = u64::from_le_bytes(*b"referenc");
 
 /// How to make one kind of problem.
 pub(super) struct Recipe {
@@ -68,12 +66,9 @@ pub(super) enum Simulator {
     Shell(shell::Shell),
     Gene(gene::Gene),
     Influenza,
-    TwoMoons([f64; 2]),
-    SpikeAndSlab([f64; 2]),
+    TwoMoons,
+    SpikeAndSlab,
 }
-
-/// One attempt at a posterior draw. It may ignore the prior's box, which the caller enforces.
-pub(super) type Attempt<'a> = Box<dyn FnMut(&mut Stream) -> Option<Vec<f64>> + 'a>;
 
 /// Names items `stem1`, `stem2` and so on.
 pub(super) fn numbered<T>(
@@ -90,10 +85,10 @@ pub(super) fn numbered<T>(
 pub struct Problem {
     kind: Kind,
     dim: usize,
-    data: Data,
+    pub(super) data: Data,
     prior: Uniform<Heap>,
     observed: Vec<f64>,
-    definition: Definition,
+    pub(super) definition: Definition,
 }
 
 impl Problem {
@@ -243,42 +238,17 @@ impl Problem {
                 Simulator::Shell(model) => model.simulate(theta, rng, summaries),
                 Simulator::Gene(model) => model.simulate(theta, summaries),
                 Simulator::Influenza => influenza::simulate(theta, rng, summaries),
-                Simulator::TwoMoons(_) => toys::two_moons(theta, rng, summaries),
-                Simulator::SpikeAndSlab(_) => toys::spike_and_slab(theta, rng, summaries),
+                Simulator::TwoMoons => toys::two_moons(theta, rng, summaries),
+                Simulator::SpikeAndSlab => toys::spike_and_slab(theta, rng, summaries),
             },
         );
     }
+}
 
-    /// Draws from the posterior given the raw data, by a method that uses the likelihood.
-    ///
-    /// # Errors
-    /// If the problem has no such method (influenza), or the data are beyond its reach.
-    pub fn reference(&self, count: usize, seed: u64) -> Result<Sample> {
-        const PATIENCE: usize = 20_000;
-        ensure!(count > 0, "a reference sample needs at least one draw");
-        let mut rng = Key::new(seed).child(REFERENCE_LABEL).stream(0);
-        let mut attempt = match &self.definition.simulator {
-            Simulator::Gaussian(model) => model.posterior(&self.observed),
-            Simulator::Funnel(model) => model.posterior(&self.data),
-            Simulator::Banana(_) => banana::posterior(self.dim, &self.data, &mut rng)?,
-            Simulator::Shell(_) => shell::posterior(self.dim, &self.data)?,
-            Simulator::Gene(_) => gene::posterior(&self.data, &mut rng)?,
-            Simulator::Influenza => bail!("influenza has no reference posterior"),
-            Simulator::TwoMoons(observed) => toys::two_moons_posterior(*observed),
-            Simulator::SpikeAndSlab(observed) => toys::spike_and_slab_posterior(*observed),
-        };
-        let mut rows = Vec::new();
-        for _ in 0..count {
-            let draw = iter::repeat_with(|| attempt(&mut rng).map(Heap))
-                .take(PATIENCE)
-                .flatten()
-                .find(|theta| self.prior.ln_density(theta).is_finite())
-                .with_context(|| {
-                    format!("the reference sampler rejected {PATIENCE} draws in a row")
-                })?;
-            rows.extend(draw.0);
-        }
-        Ok(Sample::new(self.definition.parameters.len(), rows))
+impl Model<Heap, Heap> for &Problem {
+    fn simulate<const L: usize>(&mut self, batch: &mut Batch<Heap, Heap, L>) {
+        let lanes = batch.lanes();
+        self.simulate_lanes(lanes.theta, lanes.streams, lanes.summaries);
     }
 }
 

@@ -5,7 +5,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::data::Data;
 use super::grid::Grid;
-use super::problem::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
+use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::reference::{Attempt, LnLikelihood};
 use crate::metrics::unit_vector;
 
 const NOISE: f64 = 0.3;
@@ -85,7 +86,20 @@ impl Shell {
     }
 }
 
-/// The radius from its noncentral chi-square likelihood on a grid, times a uniform direction.
+/// A squared length over the noise's variance is noncentral chi-square.
+pub(super) fn ln_likelihood(dim: usize, data: &Data) -> LnLikelihood {
+    let lengths = data.values.clone();
+    Box::new(move |theta| {
+        let centrality = linalg::dot(theta, theta) / (2.0 * NOISE * NOISE);
+        let term = |y: &f64| {
+            ln_bessel_series(dim as f64 / 2.0, centrality * y * y / (2.0 * NOISE * NOISE))
+                - centrality
+        };
+        lengths.iter().map(term).sum()
+    })
+}
+
+/// The radius from a grid, times a uniform direction.
 pub(super) fn posterior(dim: usize, data: &Data) -> Result<Attempt<'static>> {
     let d = dim as f64;
     let longest = data.values.iter().copied().fold(0.0, f64::max);
@@ -93,12 +107,9 @@ pub(super) fn posterior(dim: usize, data: &Data) -> Result<Attempt<'static>> {
         longest < 2.0 * BOUND * math::sqrt(d),
         "a length of {longest} is far outside the prior"
     );
+    let ln_likelihood = ln_likelihood(dim, data);
     let radius = Grid::new(0.0, longest + 10.0 * NOISE, |r| {
-        let ln_likelihood = data.values.iter().map(|y| {
-            let half_argument = r * y / (2.0 * NOISE * NOISE);
-            ln_bessel_series(d / 2.0, half_argument * half_argument) - r * r / (2.0 * NOISE * NOISE)
-        });
-        (d - 1.0) * math::ln(r) + ln_likelihood.sum::<f64>()
+        (d - 1.0) * math::ln(r) + ln_likelihood(&[r])
     });
     Ok(Box::new(move |rng| {
         let mut theta = unit_vector(dim, rng);

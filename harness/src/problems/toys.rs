@@ -6,7 +6,7 @@ use agnesi::{Key, Lanes, Stream, Streams};
 use anyhow::{Context, Result};
 
 use super::data::Data;
-use super::problem::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
+use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
 
 pub(super) const TWO_MOONS: Recipe = Recipe {
     name: "two-moons",
@@ -25,15 +25,15 @@ pub(super) const SPIKE_AND_SLAB: Recipe = Recipe {
     ..TWO_MOONS
 };
 
-fn define(data: &Data, bound: f64, simulator: fn([f64; 2]) -> Simulator) -> Result<Definition> {
-    let point = *data
+fn define(data: &Data, bound: f64, simulator: Simulator) -> Result<Definition> {
+    let point: [f64; 2] = *data
         .values
         .as_array()
         .context("the data must be two numbers")?;
     Ok(Definition {
         parameters: numbered("theta", [[-bound, bound]; 2]).collect(),
         summaries: numbered("x", point).collect(),
-        simulator: simulator(point),
+        simulator,
     })
 }
 
@@ -57,17 +57,15 @@ pub(super) fn two_moons<const L: usize>(
 }
 
 /// Draws the noise and solves for θ, which keeps volumes.
-pub(super) fn two_moons_posterior(observed: [f64; 2]) -> Attempt<'static> {
-    Box::new(move |rng| {
-        let [x, y] = in_one_lane(rng, crescent);
-        let (size, difference) = (x - observed[0], observed[1] - y);
-        let sum = size.copysign(rng.uniform(-1.0, 1.0));
-        (size >= 0.0).then(|| {
-            vec![
-                (sum - difference) * FRAC_1_SQRT_2,
-                (sum + difference) * FRAC_1_SQRT_2,
-            ]
-        })
+pub(super) fn invert_two_moons(point: &[f64], rng: &mut Stream) -> Option<Vec<f64>> {
+    let [x, y] = in_one_lane(rng, crescent);
+    let (size, difference) = (x - point[0], point[1] - y);
+    let sum = size.copysign(rng.uniform(-1.0, 1.0));
+    (size >= 0.0).then(|| {
+        vec![
+            (sum - difference) * FRAC_1_SQRT_2,
+            (sum + difference) * FRAC_1_SQRT_2,
+        ]
     })
 }
 
@@ -89,11 +87,9 @@ pub(super) fn spike_and_slab<const L: usize>(
     point.copy_from_slice(&[theta[0] + x, theta[1] + y]);
 }
 
-pub(super) fn spike_and_slab_posterior(observed: [f64; 2]) -> Attempt<'static> {
-    Box::new(move |rng| {
-        let [x, y] = in_one_lane(rng, mixed_noise);
-        Some(vec![observed[0] - x, observed[1] - y])
-    })
+pub(super) fn invert_spike_and_slab(point: &[f64], rng: &mut Stream) -> Vec<f64> {
+    let [x, y] = in_one_lane(rng, mixed_noise);
+    vec![point[0] - x, point[1] - y]
 }
 
 fn in_one_lane(rng: &mut Stream, noise: fn(&mut Streams<1>) -> [Lanes<f64, 1>; 2]) -> [f64; 2] {
