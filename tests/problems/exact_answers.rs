@@ -43,7 +43,12 @@ fn the_gaussian_population_is_the_posterior_widened_by_the_tolerance_ball() {
             println!(
                 "d = {dim}, {kernel:?}: sd {pooled:.4}, exact {exact:.4}, tolerance {tolerance:.3}"
             );
-            assert!(tolerance < 5.0, "the ball must be well inside the prior");
+            let reach = tolerance + 5.0 / 50_f64.sqrt();
+            let inside = problem
+                .observed()
+                .iter()
+                .all(|mean| mean.abs() + reach < 10.0);
+            assert!(inside, "the formula needs the ball to be inside the prior");
             assert!((pooled / exact - 1.0).abs() < 0.05);
             let error = exact / population.ess().sqrt();
             for (mean, observed) in population.mean().iter().zip(problem.observed()) {
