@@ -1,6 +1,8 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
+mod abc;
 mod exit;
+mod list;
 mod mcmc;
 mod new;
 pub mod parse;
@@ -9,7 +11,8 @@ mod shared;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use agnesi::simd::{self, InstructionSet};
+use clap::{Parser, Subcommand, ValueEnum};
 
 pub use exit::{Exit, print};
 pub use shared::Shared;
@@ -22,10 +25,35 @@ use crate::driver::interrupt;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+
+    /// Use no wider vector instructions than these. It changes only the speed.
+    #[arg(long, global = true, hide = true, value_enum, default_value_t = Instructions::Avx512)]
+    instructions: Instructions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Instructions {
+    Baseline,
+    Avx2,
+    Avx512,
+}
+
+impl From<Instructions> for InstructionSet {
+    fn from(instructions: Instructions) -> Self {
+        match instructions {
+            Instructions::Baseline => Self::Baseline,
+            Instructions::Avx2 => Self::Avx2,
+            Instructions::Avx512 => Self::Avx512,
+        }
+    }
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fit a model that can be simulated, by approximate Bayesian computation
+    Abc(abc::Args),
+    /// Show the built-in models and experiments
+    List,
     Mcmc(mcmc::Args),
     /// Write a small working model to edit
     New(new::Args),
@@ -36,10 +64,15 @@ enum Command {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = interrupt::catch().and_then(|()| match cli.command {
-        Command::Mcmc(args) => mcmc::run(args),
-        Command::New(args) => new::run(args),
-        Command::Replay(args) => replay::run(args),
+    let result = interrupt::catch().and_then(|()| {
+        simd::limit(cli.instructions.into());
+        match cli.command {
+            Command::Abc(args) => abc::run(args),
+            Command::List => list::run(),
+            Command::Mcmc(args) => mcmc::run(args),
+            Command::New(args) => new::run(args),
+            Command::Replay(args) => replay::run(args),
+        }
     });
     result.unwrap_or_else(|error| Exit::report(&error)).into()
 }

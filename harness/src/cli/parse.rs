@@ -1,5 +1,7 @@
 //! Parsers for the values of options.
 
+use std::time::Duration;
+
 use crate::output::text;
 
 /// The largest count. Up to here `1e15` and `2.5e14` are read exactly.
@@ -41,6 +43,11 @@ pub fn non_negative(text: &str) -> Result<f64, String> {
     value
         .map(f64::abs)
         .ok_or_else(|| "expected a finite number that is not negative".into())
+}
+
+/// A time in seconds.
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    Duration::try_from_secs_f64(non_negative(text)?).map_err(|error| error.to_string())
 }
 
 /// A share from 0 to 1.

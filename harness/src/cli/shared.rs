@@ -1,6 +1,7 @@
 //! The options that both samplers take, and the replicates, output and exit code that follow.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -32,6 +33,10 @@ pub struct Shared {
     /// Keep the results and a checkpoint in this folder; the same command goes on from there
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+
+    /// The time between checkpoints [default: 2]
+    #[arg(long, value_name = "SECONDS", requires = "out", value_parser = parse::seconds)]
+    pub save_every: Option<Duration>,
 
     /// Show no progress
     #[arg(long, short)]
@@ -89,6 +94,7 @@ impl Shared {
         let mut run = Run::new(model).seed(seed).threads(threads);
         run.replicate = replicate.map(|index| index + 1);
         run.quiet = self.quiet;
+        run.checkpoint_interval = self.save_every.unwrap_or(run.checkpoint_interval);
         run.command = Some(command(seed));
         run.out = self.out.as_ref().map(|out| match run.replicate {
             Some(number) => replicate_folder(out, number),
@@ -133,7 +139,14 @@ fn replicate_folder(out: &Path, number: usize) -> PathBuf {
 
 /// The command that repeats one seed of this run, without the options that cannot change a result.
 fn command(seed: u64) -> String {
-    const WITH_VALUE: [&str; 4] = ["--seed", "--threads", "--replicates", "--out"];
+    const WITH_VALUE: [&str; 6] = [
+        "--save-every",
+        "--instructions",
+        "--seed",
+        "--threads",
+        "--replicates",
+        "--out",
+    ];
     let mut given = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());

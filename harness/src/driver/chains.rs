@@ -10,6 +10,7 @@ use agnesi::checkpoint::{self, Checkpoint, Restore, Save, Writer};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::folder::to_bytes;
 use super::{Dismissed, Started, interrupt};
 
 /// Long enough to hide the cost of saving a chain, and short enough for a progress bar.
@@ -57,11 +58,8 @@ impl Leg {
 
     /// Keeps the sampler's state for the next leg.
     pub fn save(&mut self, sampler: &impl Save) -> Result<()> {
-        self.chain.state.clear();
-        Ok(checkpoint::write(&[], sampler, |bytes| {
-            self.chain.state.extend_from_slice(bytes);
-            Ok(())
-        })?)
+        self.chain.state = to_bytes(sampler)?;
+        Ok(())
     }
 }
 
@@ -87,6 +85,7 @@ impl Started {
         advance: impl Fn(&mut Worker, &mut Leg) -> Result<()> + Sync,
     ) -> Result<Vec<Chain>> {
         let saved = self.resume(|checkpoint| read(checkpoint, count))?;
+        self.saved = None;
         let mut chains = saved.unwrap_or_else(|| vec![Chain::default(); count]);
         let rows = |chain: &Chain| (chain.draws.len() / width).min(draws);
         let done = |chains: &[Chain]| chains.iter().map(rows).sum::<usize>() as u64;
@@ -110,7 +109,7 @@ impl Started {
                     }
                 });
                 unsaved = true;
-                if let Some(folder) = self.folder.as_mut().filter(|f| f.save_is_due()) {
+                if let Some(folder) = self.folder.as_mut().filter(|f| f.save_is_due(0.0, count)) {
                     folder.save(&Chains(&chains))?;
                     unsaved = false;
                 }

@@ -18,8 +18,6 @@ const SUMMARY: &str = "summary.json";
 const REPORT: &str = "report.html";
 const LOCK: &str = ".lock";
 
-/// The time between checkpoints, while they are quick to write.
-const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// A run works at least this many times as long as it spends on checkpoints.
 const WORK_PER_SAVE: u32 = 20;
 
@@ -30,13 +28,20 @@ pub(super) type Identity = [(String, String)];
 pub(super) struct Folder {
     path: PathBuf,
     label: Vec<u8>,
-    next_save: Instant,
+    interval: Duration,
+    last_saved: Instant,
+    /// How long the last checkpoint took to write.
+    save_time: Duration,
     _lock: File,
 }
 
 impl Folder {
     /// Claims the folder, and returns its checkpoint if it has one of the same run.
-    pub fn open(path: &Path, identity: &Identity) -> Result<(Self, Option<Vec<u8>>)> {
+    pub fn open(
+        path: &Path,
+        identity: &Identity,
+        interval: Duration,
+    ) -> Result<(Self, Option<Vec<u8>>)> {
         let unusable = || format!("cannot use the folder {}", path.display());
         fs::create_dir_all(path).with_context(unusable)?;
         let lock = File::create(path.join(LOCK)).with_context(unusable)?;
@@ -47,7 +52,9 @@ impl Folder {
         let folder = Self {
             path: path.to_owned(),
             label: serde_json::to_vec(identity)?,
-            next_save: Instant::now() + SAVE_INTERVAL,
+            interval,
+            last_saved: Instant::now(),
+            save_time: Duration::ZERO,
             _lock: lock,
         };
         let saved = folder.read_checkpoint(identity)?;
@@ -78,9 +85,14 @@ impl Folder {
         Ok(Some(bytes))
     }
 
-    /// Whether it is time for the next checkpoint.
-    pub fn save_is_due(&self) -> bool {
-        Instant::now() >= self.next_save
+    /// Whether to save, now that one of `workers` has handed in `seconds` of work.
+    ///
+    /// A long job is saved at once, since the next chance may be as long in coming.
+    pub fn save_is_due(&self, seconds: f64, workers: usize) -> bool {
+        let affordable = WORK_PER_SAVE * self.save_time;
+        let long_job = self.interval.max(affordable * workers as u32);
+        self.last_saved.elapsed() >= self.interval.max(affordable)
+            || seconds >= long_job.as_secs_f64()
     }
 
     /// Replaces the checkpoint. If that fails, the earlier one is still there.
@@ -97,7 +109,7 @@ impl Folder {
             });
             written.and(encoded.map_err(std::io::Error::other))
         })?;
-        self.next_save = Instant::now() + SAVE_INTERVAL.max(WORK_PER_SAVE * started.elapsed());
+        (self.last_saved, self.save_time) = (Instant::now(), started.elapsed());
         Ok(())
     }
 
@@ -126,6 +138,16 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// A checkpoint in memory, to pass to another worker.
+pub(super) fn to_bytes(state: &impl Save) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    checkpoint::write(&[], state, |bytes| {
+        all.extend_from_slice(bytes);
+        Ok(())
+    })?;
+    Ok(all)
 }
 
 /// What to say about a checkpoint that cannot be used.

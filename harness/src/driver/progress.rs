@@ -16,7 +16,7 @@ const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
 const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 /// How far a run is through its simulations or draws.
-pub(super) struct Progress {
+pub(crate) struct Progress {
     display: Display,
     prefix: String,
     unit: &'static str,

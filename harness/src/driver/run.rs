@@ -1,13 +1,14 @@
 //! How one run is carried out: its name, its workers and its folder.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use agnesi::checkpoint::{self, Checkpoint};
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 
+use super::Progress;
 use super::folder::{Folder, unreadable};
-use super::progress::Progress;
 use super::{Cluster, OrRefuse, available_threads};
 use crate::output::{Draws, Outcome, Sampler, Verdict};
 
@@ -43,6 +44,8 @@ pub struct Run {
     pub threads: usize,
     /// The folder for the checkpoint and the result files.
     pub out: Option<PathBuf>,
+    /// The time between checkpoints. It is stretched if they would take over 5% of the run.
+    pub checkpoint_interval: Duration,
     /// Whether to keep progress off standard error.
     pub quiet: bool,
     /// The shell command that repeats the run.
@@ -69,6 +72,7 @@ impl Run {
             seed: DEFAULT_SEED,
             threads: available_threads(),
             out: None,
+            checkpoint_interval: Duration::from_secs(2),
             quiet: false,
             command: None,
             replicate: None,
@@ -128,6 +132,15 @@ impl Run {
         self
     }
 
+    /// Identifies the run by a list of numbers.
+    pub fn fingerprint_numbers(self, name: &str, numbers: &[f64]) -> Self {
+        let bytes: Vec<u8> = numbers
+            .iter()
+            .flat_map(|number| number.to_le_bytes())
+            .collect();
+        self.fingerprint(name, bytes)
+    }
+
     /// Records a setting that may change when the run goes on, such as the budget.
     pub fn show(mut self, name: &str, value: impl ToString) -> Self {
         self.settings.push((name.to_owned(), value.to_string()));
@@ -169,7 +182,8 @@ impl Run {
                 ("seed".to_owned(), self.seed.to_string()),
             ];
             identity.extend_from_slice(&self.identity);
-            let (folder, saved) = Folder::open(path, &identity).or_refuse()?;
+            let (folder, saved) =
+                Folder::open(path, &identity, self.checkpoint_interval).or_refuse()?;
             (started.folder, started.saved) = (Some(folder), saved);
         }
         // No rank may touch the folder before the first has accepted it.
@@ -193,13 +207,13 @@ impl Run {
 impl Started {
     /// Hands the folder's checkpoint to `read`, if there is one.
     pub(super) fn resume<R>(
-        &mut self,
+        &self,
         read: impl FnOnce(Checkpoint<'_>) -> Result<R, checkpoint::Error>,
     ) -> Result<Option<R>> {
-        let (Some(saved), Some(out)) = (self.saved.take(), &self.run.out) else {
+        let (Some(saved), Some(out)) = (&self.saved, &self.run.out) else {
             return Ok(None);
         };
-        Checkpoint::open(&saved)
+        Checkpoint::open(saved)
             .and_then(read)
             .map(Some)
             .with_context(|| unreadable(out))

@@ -11,6 +11,7 @@ mod program;
 mod replay;
 mod reply;
 mod session;
+mod simulator;
 
 pub use caller::{Caller, Request};
 pub use posterior::Posterior;
@@ -18,3 +19,4 @@ pub use program::Program;
 pub(crate) use program::shell_quote;
 pub use replay::Replay;
 pub use reply::parse_reply;
+pub use simulator::Simulator;

@@ -47,7 +47,7 @@ struct DataTable {
 }
 
 /// How simulated summaries are compared with the observed ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Distance {
     /// By what the summaries say about the parameters.

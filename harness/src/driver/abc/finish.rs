@@ -1,0 +1,106 @@
+//! Reads the result out of a sampler that has stopped.
+
+use agnesi::abc::{Abc, Generation, Stop};
+use agnesi::{Key, Point};
+use anyhow::{Context, Result};
+
+use super::generations::Journal;
+use super::verdict::Evidence;
+use super::{AbcOptions, DEFAULT_DRAWS, SharedPrior, Study};
+use crate::driver::Run;
+use crate::output::{AbcRecord, Draws, GenerationRecord, Outcome, Particles, Sampler};
+
+/// The prior draws and simulated summaries that the report's figures are made from.
+const PLOTTED_DRAWS: usize = 4000;
+
+/// Draws from the prior, row by row, on streams that the sampler does not use.
+pub(super) fn prior_draws(prior: &impl SharedPrior, seed: u64, count: usize) -> Vec<f64> {
+    let mut rng = Key::new(seed).child(u64::MAX).stream(0);
+    flatten((0..count).map(|_| prior.sample(&mut rng)))
+}
+
+fn flatten(rows: impl Iterator<Item: AsRef<[f64]>>) -> Vec<f64> {
+    let mut values = Vec::new();
+    rows.for_each(|row| values.extend_from_slice(row.as_ref()));
+    values
+}
+
+pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
+    run: &Run,
+    study: &Study<'_, P, S>,
+    options: &AbcOptions,
+    abc: &mut Abc<'_, P, S>,
+    stop: Stop,
+    journal: Journal,
+) -> Result<Outcome> {
+    let last = abc
+        .generation()
+        .context("the run stopped without a population")?;
+    let named = |values| Draws::new(study.names.clone(), 1, values);
+    let draws = |count| named(flatten(abc.draws(count)));
+    let evidence = Evidence {
+        options,
+        stop,
+        last,
+        totals: abc.totals(),
+        noise_free: abc.is_noise_free(),
+        conflict: abc
+            .conflict()
+            .map(|index| study.summary_names[index].as_str()),
+    };
+    let simulated = flatten(
+        abc.particles()
+            .map(|particle| particle.summaries)
+            .take(PLOTTED_DRAWS),
+    );
+    let record = AbcRecord {
+        stop: stop.name().to_owned(),
+        simulations: abc.totals().simulations,
+        failed: abc.totals().failed,
+        generations: journal.history.len(),
+        tolerance: last.tolerance,
+        ess: last.ess,
+        estimator: "particles".to_owned(),
+        history: journal.history.iter().map(generation_record).collect(),
+        particles: particles(abc),
+        observed: study.observed.as_ref().to_vec(),
+        simulated: Some(Draws::new(study.summary_names.clone(), 1, simulated)),
+    };
+    let run = run.clone().show("particles", journal.particles);
+    let mut outcome = run.outcome(
+        options.method(),
+        draws(options.draws),
+        evidence.verdict(),
+        Sampler::Abc(record),
+    );
+    // A wish for few rows should not make the table rough.
+    if options.draws < DEFAULT_DRAWS {
+        outcome.parameters = draws(DEFAULT_DRAWS).parameters();
+    }
+    outcome.prior_draws = run
+        .out
+        .is_some()
+        .then(|| named(prior_draws(&study.prior, run.seed, PLOTTED_DRAWS)));
+    Ok(outcome)
+}
+
+fn particles<P: SharedPrior, S: Point<Real = f64>>(abc: &Abc<'_, P, S>) -> Particles {
+    let mut particles = Particles::default();
+    for particle in abc.particles() {
+        particles.weights.push(particle.weight);
+        particles.distances.push(particle.distance);
+        particles.values.extend_from_slice(particle.theta.as_ref());
+    }
+    particles
+}
+
+fn generation_record(generation: &Generation<f64>) -> GenerationRecord {
+    GenerationRecord {
+        tolerance: generation.tolerance,
+        simulations: generation.total_simulations,
+        acceptance: generation.acceptance(),
+        particles: generation.particles,
+        ess: generation.ess,
+        pareto_k: generation.tail.shape(),
+    }
+}

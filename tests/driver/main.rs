@@ -1,0 +1,9 @@
+//! The command line and the library around the samplers: workers, files and checkpoints.
+
+mod cluster;
+mod command_line;
+mod library;
+mod output;
+#[cfg(unix)]
+mod resuming;
+mod support;
