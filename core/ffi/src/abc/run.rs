@@ -1,0 +1,90 @@
+//! An ABC run that hands out one simulation at a time.
+
+use agnesi::Real;
+use agnesi::abc::{Abc, Batch, Task};
+
+use super::settings::agnesi_abc_settings;
+use crate::List;
+use crate::pointer::{Output, Resident};
+use crate::prior::Priors;
+use crate::status::*;
+use crate::stream::agnesi_stream;
+
+pub struct Run<T: Real> {
+    pub abc: Abc<'static, Priors<T>, List<T>>,
+    batch: Batch<List<T>, List<T>, 1>,
+    awaits_summaries: bool,
+}
+
+impl<T: Real> Resident for Run<T> {
+    type Real = T;
+    const KIND: usize = 0xabc0_0000 + T::BITS as usize;
+}
+
+impl<T: Real> Run<T> {
+    pub fn new(
+        settings: &agnesi_abc_settings,
+        prior: Priors<T>,
+        observed: List<T>,
+        memory: &'static mut [T],
+    ) -> Outcome<Self> {
+        let (len, _) = settings.lengths::<T>()?;
+        let (memory, table) = memory.split_at_mut_checked(len).ok_or(AgnesiShortMemory)?;
+        let mut abc = Abc::new(prior, observed, settings.checked()?, memory)?;
+        if !table.is_empty() {
+            abc = abc.with_table(table)?;
+        }
+        let batch = abc.round().batch();
+        Ok(Self {
+            abc,
+            batch,
+            awaits_summaries: false,
+        })
+    }
+
+    pub fn parameters(&self) -> usize {
+        self.abc.prior().marginals().len()
+    }
+
+    pub fn ask(&mut self, theta: Output<T>, stream: Output<agnesi_stream>) -> Outcome {
+        if self.awaits_summaries {
+            return Err(AgnesiOutOfOrder);
+        }
+        let batch = &mut self.batch;
+        match self.abc.next_task()? {
+            Task::Simulate { round, ledger } => {
+                let next = ledger.pending().start;
+                round.ask(&mut (next..next + 1), batch);
+                if !batch.is_empty() {
+                    theta.write(batch.theta(0));
+                    stream.write(&[batch.stream(0).into()]);
+                    self.awaits_summaries = true;
+                    return Ok(AgnesiEvaluate);
+                }
+                ledger.tell(batch.tally(), batch.rows())?;
+            }
+            Task::Weigh { round, particles } => {
+                if let Some(first) = particles.chunks(1).next() {
+                    round.weigh(first, batch);
+                }
+            }
+            Task::Finished(_) => {}
+            Task::Stopped(_) => return Ok(AgnesiDone),
+        }
+        Ok(AgnesiBusy)
+    }
+
+    pub fn tell(&mut self, summaries: &[T]) -> Outcome {
+        if !self.awaits_summaries {
+            return Err(AgnesiOutOfOrder);
+        }
+        let Task::Simulate { round, ledger } = self.abc.next_task()? else {
+            return Err(AgnesiOutOfOrder);
+        };
+        self.batch.set_summaries(0, summaries);
+        round.judge(&mut self.batch);
+        ledger.tell(self.batch.tally(), self.batch.rows())?;
+        self.awaits_summaries = false;
+        Ok(AgnesiOk)
+    }
+}
