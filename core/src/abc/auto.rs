@@ -7,10 +7,10 @@
 
 use super::outcome::Stop;
 use super::policy::{Plan, Situation};
-use super::pool::{Pool, fill, merge_share, systematic};
+use super::pool::{Pool, merge_share, systematic};
 use super::proposal::{CENTRES, COMPONENTS};
 use crate::math::{exp, powf, sqrt};
-use crate::numbers::memory::{copy, head_mut};
+use crate::numbers::memory::{collect, copy};
 use crate::sort::sort_by;
 use crate::statistics::mixture::{Shrinkage, Workspace};
 use crate::{Real, Stream, linalg};
@@ -37,7 +37,7 @@ pub(super) fn plan<T: Real>(mut situation: Situation<'_, '_, T>) -> Result<Plan<
     } = situation;
     let floor = settings.floor.unwrap_or(T::ZERO);
     let at_floor = last.tolerance <= floor;
-    let lower = if at_floor || situation.budget_is_short() {
+    let lower = if at_floor || settings.budget_is_short(&last) {
         None
     } else {
         lower_tolerance(population, situation.scratch)
@@ -52,7 +52,7 @@ pub(super) fn plan<T: Real>(mut situation: Situation<'_, '_, T>) -> Result<Plan<
     };
     let is_full =
         last.ess >= T::from_usize(settings.particles) * T::of(0.5) || last_plan.filling >= 12;
-    if lower.is_none() && is_full && !situation.budget_is_short() {
+    if lower.is_none() && is_full && !settings.budget_is_short(&last) {
         return Err(if at_floor {
             Stop::Tolerance
         } else {
@@ -83,18 +83,6 @@ impl<T: Real> Situation<'_, '_, T> {
             .at_least(T::ONE);
         let size = first * powf(work, T::of(4.0) / T::from_usize(4 + layout.summaries));
         size.to_usize().min(self.settings.particles)
-    }
-
-    /// Whether the rest of the budget is better spent on particles than on a lower tolerance.
-    fn budget_is_short(&self) -> bool {
-        let left = T::from_u64(
-            self.settings
-                .budget
-                .saturating_sub(self.last.total_simulations),
-        );
-        let can_refill = left * self.last.acceptance()
-            > knob::<T>("REFILL", 1.5) * T::from_usize(self.settings.particles);
-        !can_refill && left < knob::<T>("FILL", 0.35) * T::from_u64(self.settings.budget)
     }
 
     fn fit_proposal(&mut self) -> Option<()> {
@@ -172,12 +160,11 @@ impl<T: Real> Situation<'_, '_, T> {
 /// The smallest tolerance whose survivors hold half the weight and a fair effective size. It is the
 /// largest distance if the weights are too uneven to drop any, and `None` if all distances tie.
 fn lower_tolerance<T: Real>(population: &Pool<'_, T>, scratch: &mut [T]) -> Option<T> {
-    let pairs = head_mut(scratch.as_chunks_mut().0, population.len);
-    fill(
-        pairs,
+    let pairs = collect(
         population
             .iter()
             .map(|(weight, row)| [row.distance, weight]),
+        scratch.as_chunks_mut().0,
     );
     sort_by(pairs, |a, b| a < b);
     let &[largest, _] = pairs.last()?;

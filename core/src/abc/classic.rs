@@ -5,9 +5,8 @@
 
 use super::outcome::Stop;
 use super::policy::{Plan, Situation};
-use super::pool::fill;
 use crate::Real;
-use crate::numbers::memory::head_mut;
+use crate::numbers::memory::collect;
 use crate::sort::select_by;
 
 pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, Stop> {
@@ -25,8 +24,7 @@ pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, 
         return Err(Stop::Tolerance);
     }
     let tolerance = if options.tolerances.is_empty() {
-        let distances = head_mut(scratch, population.len);
-        fill(distances, population.rows().map(|row| row.distance));
+        let distances = collect(population.rows().map(|row| row.distance), scratch);
         let rank = (options.quantile * T::from_usize(population.len - 1)).to_usize();
         // Discrete summaries tie, and the quantile may then be the last tolerance again.
         select_by(distances, rank, T::lt)

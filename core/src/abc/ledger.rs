@@ -204,7 +204,7 @@ impl<T: Real> Ledger<'_, T> {
     }
 
     /// Joins the weighed particles to the survivors, and makes them the population.
-    pub(super) fn finish(&mut self) -> Result<Generation<T>, Stop> {
+    pub(super) fn finish(&mut self) -> Result<(), Stop> {
         let Progress {
             plan,
             run,
@@ -247,6 +247,17 @@ impl<T: Real> Ledger<'_, T> {
             last: Some(record),
             ..self.progress
         };
-        Ok(record)
+        Ok(())
+    }
+
+    /// Records the population's largest distance as its tolerance.
+    pub(super) fn tighten_tolerance(&mut self) {
+        if let Some(last) = &mut self.progress.last {
+            last.tolerance = self
+                .population
+                .rows()
+                .map(|row| row.distance)
+                .fold(T::ZERO, T::at_least);
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! How far simulated summaries are from the observed ones.
 
-use super::pool::{Pool, Row};
-use crate::numbers::memory::{head_mut, take};
+use super::pool::{Layout, Row};
+use crate::math::asinh;
+use crate::numbers::lanes::set_lane;
+use crate::numbers::memory::{collect, copy, rows, rows_mut, take};
 use crate::sort::select_by;
-use crate::{Lanes, Real};
+use crate::{LANES, Lanes, Real, linalg, simd};
 
 /// A built-in distance. Under each, an exact match is at distance 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,76 +20,140 @@ pub enum Distance {
     Learnt,
 }
 
+/// How much of the scaled distance stays in the learnt one, so that a summary which looks useless
+/// now cannot drift unseen, and only an exact match is at distance 0.
+const SCALED_SHARE: f64 = 0.05;
+
 pub(super) struct Metric<'m, T> {
     /// What each summary's difference is multiplied by.
     pub gains: &'m mut [T],
+    /// For the learnt distance, one row of coefficients on the features for each thing predicted.
+    pub coefficients: &'m mut [T],
+    /// The length of those rows: 0 until they are learnt, s for the clipped differences alone, and
+    /// more with their products.
+    pub features: usize,
+    /// The number of those rows.
+    pub targets: usize,
 }
 
 impl<'m, T: Real> Metric<'m, T> {
-    pub const fn memory_len(summaries: usize) -> usize {
-        summaries
-    }
-
-    pub const fn learning_len(_: usize, _: usize) -> usize {
-        0
-    }
-
     pub fn new(summaries: usize, memory: &mut &'m mut [T]) -> Self {
         let gains = take(memory, summaries);
         gains.fill(T::ONE);
-        Self { gains }
+        Self {
+            gains,
+            coefficients: &mut [],
+            features: 0,
+            targets: 0,
+        }
     }
 
-    /// The distance in each lane.
-    #[inline(always)]
+    /// The distance in each lane. `clipped` is scratch space as long as the summaries.
     pub fn measure<const L: usize>(
         &self,
         summaries: &[Lanes<T, L>],
         observed: &[T],
-        _scratch: &mut [Lanes<T, L>],
+        clipped: &mut [Lanes<T, L>],
     ) -> Lanes<T, L> {
-        let mut square = Lanes::ZERO;
-        for ((&summary, &observed), &gain) in summaries.iter().zip(observed).zip(&*self.gains) {
-            let difference = (summary - observed) * gain;
-            square += difference * difference;
-        }
-        square.sqrt()
+        simd::run(
+            #[inline(always)]
+            || {
+                let mut square = Lanes::ZERO;
+                for (((&summary, &observed), &gain), clipped) in summaries
+                    .iter()
+                    .zip(observed)
+                    .zip(&*self.gains)
+                    .zip(&mut *clipped)
+                {
+                    let mut difference = (summary - observed) * gain;
+                    if self.features > 0 {
+                        *clipped = difference.map(
+                            #[inline(always)]
+                            |x| soft_clip(x),
+                        );
+                        difference = *clipped * T::of(SCALED_SHARE);
+                    }
+                    square += difference * difference;
+                }
+                for row in rows(self.coefficients, self.features).take(self.targets) {
+                    let (linear, products) =
+                        row.split_at_checked(clipped.len()).unwrap_or_default();
+                    let (mut prediction, mut products) = (Lanes::ZERO, linalg::rows(products));
+                    for (&feature, &coefficient) in clipped.iter().zip(linear) {
+                        let mut slope = Lanes::splat(coefficient);
+                        for (&other, &coefficient) in
+                            clipped.iter().zip(products.next().unwrap_or_default())
+                        {
+                            slope += other * coefficient;
+                        }
+                        prediction += feature * slope;
+                    }
+                    square += prediction * prediction;
+                }
+                square.sqrt()
+            },
+        )
     }
 
-    /// Sets each gain from its summary's spread in a pool.
-    pub fn scale_to(&mut self, pool: &Pool<'_, T>, scratch: &mut [T]) {
+    /// Measures stored rows again, after the distance has changed.
+    pub fn remeasure(
+        &self,
+        values: &mut [T],
+        layout: Layout,
+        observed: &[T],
+        [summaries, scratch]: &mut [&mut [Lanes<T, LANES>]; 2],
+    ) {
+        for group in values.chunks_mut((LANES * layout.width()).max(1)) {
+            for (lane, values) in rows(group, layout.width()).enumerate() {
+                set_lane(summaries, lane, layout.row(values).summaries);
+            }
+            let distances = self.measure(summaries, observed, scratch);
+            for (values, distance) in rows_mut(group, layout.width()).zip(distances.0) {
+                copy(
+                    values,
+                    &[if distance.is_nan() {
+                        T::INFINITY
+                    } else {
+                        distance
+                    }],
+                );
+            }
+        }
+    }
+
+    /// Sets each gain from its summary's spread over some rows, if it has any.
+    pub fn scale_to<'a>(
+        &mut self,
+        rows: impl Iterator<Item = Row<'a, T>> + Clone,
+        scratch: &mut [T],
+    ) {
         for (index, gain) in self.gains.iter_mut().enumerate() {
-            *gain = T::ONE / spread(pool.rows(), index, scratch);
+            let column = rows
+                .clone()
+                .filter_map(|row| row.summaries.get(index).copied());
+            *gain = spread(column, scratch).map_or(*gain, |spread| T::ONE / spread);
         }
     }
 }
 
-/// A robust standard deviation of one summary, over as many rows as `scratch` holds: from the median
-/// absolute deviation, or the mean one if most values tie, or 1 if all do.
-pub(super) fn spread<'a, T: Real>(
-    rows: impl Iterator<Item = Row<'a, T>>,
-    index: usize,
-    scratch: &mut [T],
-) -> T {
-    let column = rows.filter_map(|row| row.summaries.get(index));
-    let len = scratch
-        .iter_mut()
-        .zip(column)
-        .map(|(slot, &value)| *slot = value)
-        .count();
-    let values = head_mut(scratch, len);
-    let centre = median(values);
+/// Nearly the identity within a few units, and logarithmic beyond, so that outliers cannot rule a fit.
+#[inline(always)]
+pub(super) fn soft_clip<T: Real>(x: T) -> T {
+    T::of(3.0) * asinh(x * T::of(1.0 / 3.0))
+}
+
+/// A robust standard deviation of as many values as `scratch` holds: from the median absolute
+/// deviation, or from the mean one if most values tie. `None` if all do.
+pub(super) fn spread<T: Real>(values: impl Iterator<Item = T>, scratch: &mut [T]) -> Option<T> {
+    let values = collect(values, scratch);
+    let middle = values.len() / 2;
+    let centre = select_by(values, middle, T::lt)?;
     for value in &mut *values {
         *value = (*value - centre).abs();
     }
-    let mean = values.iter().copied().sum::<T>() / T::from_usize(len);
+    let mean = values.iter().copied().sum::<T>() / T::from_usize(values.len());
     let usable = |spread: &T| *spread >= T::MIN_POSITIVE && spread.is_finite();
-    [median(values) * T::of(1.4826), mean]
+    [select_by(values, middle, T::lt)? * T::of(1.4826), mean]
         .into_iter()
         .find(usable)
-        .unwrap_or(T::ONE)
-}
-
-pub(super) fn median<T: Real>(values: &mut [T]) -> T {
-    select_by(values, values.len() / 2, T::lt).unwrap_or(T::ZERO)
 }

@@ -25,6 +25,7 @@
 mod auto;
 mod batch;
 mod classic;
+mod learnt;
 mod ledger;
 mod metric;
 mod outcome;
@@ -32,6 +33,7 @@ mod policy;
 mod pool;
 mod posterior;
 mod proposal;
+mod refine;
 #[cfg(feature = "checkpoint")]
 mod resume;
 mod round;
@@ -41,16 +43,17 @@ mod space;
 mod table;
 
 pub use batch::{Batch, Model, ModelLanes, Tally};
+pub use learnt::table_len;
 pub use ledger::Ledger;
 pub use metric::Distance;
 pub use outcome::{Generation, Stop};
 pub use pool::Unweighed;
 pub use posterior::Particle;
+pub use refine::{Objection, Refined, refinement_len};
 #[cfg(feature = "checkpoint")]
 pub use resume::Snapshot;
 pub use round::Round;
 pub use sampler::{Abc, Task};
 pub use settings::{Classic, MAX_DIMENSION, MAX_PARTICLES, Settings, memory_len, particles_for};
-pub use table::table_len;
 
 pub use crate::statistics::kernel::Kernel;

@@ -1,7 +1,7 @@
 //! Particles in lent memory.
 
 use crate::Real;
-use crate::numbers::memory::{head, head_mut, row_mut, rows, take};
+use crate::numbers::memory::{collect, head, head_mut, row_mut, rows, take};
 use crate::psis::effective_size;
 
 /// The layout of a simulation's row: its distance, its position and its summaries.
@@ -67,7 +67,7 @@ impl<'m, T: Real> Pool<'m, T> {
     pub fn push(&mut self, weight: T, row: impl IntoIterator<Item = T>) {
         if let Some(slot) = self.weights.get_mut(self.len) {
             *slot = weight;
-            fill(row_mut(self.values, self.layout.width(), self.len), row);
+            collect(row, row_mut(self.values, self.layout.width(), self.len));
             self.len += 1;
         }
     }
@@ -124,18 +124,6 @@ impl<'m, T: Real> Pool<'m, T> {
                 .unwrap_or_default(),
         }
     }
-}
-
-/// Writes values into a row.
-#[inline(always)]
-pub(super) fn fill<T>(row: &mut [T], values: impl IntoIterator<Item = T>) {
-    let mut slots = row.iter_mut();
-    // Internal iteration turns a chain into one plain loop for each part.
-    values.into_iter().for_each(|value| {
-        if let Some(slot) = slots.next() {
-            *slot = value;
-        }
-    });
 }
 
 /// Accepted particles that still need [`Round::weigh`](super::Round::weigh), in any order.

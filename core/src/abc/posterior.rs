@@ -2,7 +2,7 @@
 
 use super::batch::Tally;
 use super::outcome::{Generation, Stop};
-use super::pool::{Pool, systematic};
+use super::pool::systematic;
 use super::sampler::Abc;
 use crate::math::sqrt;
 use crate::prior::Prior;
@@ -157,23 +157,4 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
             .reduce(worse)
             .map(|(index, _)| index)
     }
-}
-
-/// Whether the twins among the first rows gave equal summaries, and different parameters did not.
-pub(super) fn twins_agree<T: Real>(first: &Pool<'_, T>, twins: usize) -> bool {
-    let neighbours = first
-        .rows()
-        .zip(first.rows().skip(1))
-        .take(twins.saturating_sub(1));
-    let mut outcomes =
-        neighbours.map(|(a, b)| (a.position == b.position, a.summaries == b.summaries));
-    outcomes.clone().any(|(twins, _)| twins) && outcomes.all(|(twins, agree)| twins == agree)
-}
-
-/// Whether some observed summary is above, or below, that of every row.
-pub(super) fn lies_beyond<T: Real>(pool: &Pool<'_, T>, observed: &[T]) -> bool {
-    observed.iter().enumerate().any(|(index, observed)| {
-        let column = || pool.rows().filter_map(|row| row.summaries.get(index));
-        column().all(|value| value < observed) || column().all(|value| value > observed)
-    })
 }

@@ -2,10 +2,11 @@
 
 use super::ledger::{Ledger, Progress};
 use super::outcome::Stop;
+use super::proposal::COMPONENTS;
 use super::round::Round;
 use super::sampler::Abc;
+use super::settings::MAX_PARTICLES;
 use crate::checkpoint::{Error, Reader, Restore, Save, Writer};
-use crate::numbers::memory::head_mut;
 use crate::prior::{Prior, RealOf};
 use crate::{Point, Real};
 
@@ -18,6 +19,11 @@ pub struct Snapshot<'a, 'm, P: Prior, S: Point> {
 }
 
 impl<'m, P: Prior, S: Point> Abc<'m, P, S> {
+    /// The round, for a worker in another process to restore the owner's into.
+    pub fn round_mut(&mut self) -> &mut Round<'m, P, S> {
+        &mut self.round
+    }
+
     /// The run as it stands.
     pub fn snapshot(&self) -> Snapshot<'_, 'm, P, S> {
         Snapshot {
@@ -61,31 +67,24 @@ impl<T: Real> Ledger<'_, T> {
     }
 }
 
-impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save
-    for Snapshot<'_, '_, P, S>
-{
+/// A round by itself is all that a worker in another process needs. It must be restored into the
+/// round of a run that was set up in the same way.
+impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save for Round<'_, P, S> {
     fn save(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
-        let Self { round, ledger } = self;
-        let (proposal, table) = (&round.proposal, &ledger.table);
-        writer.value(&T::BITS)?;
-        writer.value(&ledger.identity())?;
-        writer.value(&(ledger.settings.budget, ledger.progress))?;
-        writer.value(&(round.cutoff, proposal.gaussian_share, proposal.inflation))?;
+        let Self {
+            proposal, metric, ..
+        } = self;
+        writer.value(&(self.cutoff, proposal.gaussian_share, proposal.inflation))?;
         writer.value(&[
             proposal.kernels.len,
             proposal.gaussians.len,
-            table.len,
-            table.next,
+            metric.features,
+            metric.targets,
         ])?;
-        for pool in [&ledger.population, &ledger.incoming] {
-            writer.value(&pool.len)?;
-            writer.numbers(pool.weights())?;
-            writer.numbers(pool.values())?;
-        }
         let others = [
             &*proposal.gaussians.components,
-            round.metric.gains,
-            table.used(),
+            metric.gains,
+            metric.coefficients,
         ];
         proposal
             .kernels
@@ -93,6 +92,54 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save
             .into_iter()
             .chain(others)
             .try_for_each(|slice| writer.numbers(slice))
+    }
+}
+
+impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Restore for Round<'_, P, S> {
+    fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), Error> {
+        let Self {
+            proposal, metric, ..
+        } = self;
+        (self.cutoff, proposal.gaussian_share, proposal.inflation) = reader.value()?;
+        [
+            proposal.kernels.len,
+            proposal.gaussians.len,
+            metric.features,
+            metric.targets,
+        ] = reader.value()?;
+        if proposal.kernels.len > MAX_PARTICLES || proposal.gaussians.len > COMPONENTS {
+            return Err(Error::Malformed);
+        }
+        let others = [
+            &mut *proposal.gaussians.components,
+            metric.gains,
+            metric.coefficients,
+        ];
+        proposal
+            .kernels
+            .slices_mut()
+            .into_iter()
+            .chain(others)
+            .try_for_each(|slice| reader.numbers(slice))
+    }
+}
+
+impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save
+    for Snapshot<'_, '_, P, S>
+{
+    fn save(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
+        let Self { round, ledger } = self;
+        writer.value(&T::BITS)?;
+        writer.value(&ledger.identity())?;
+        writer.value(&(ledger.settings.budget, ledger.progress))?;
+        for pool in [&ledger.population, &ledger.incoming] {
+            writer.value(&pool.len)?;
+            writer.numbers(pool.weights())?;
+            writer.numbers(pool.values())?;
+        }
+        writer.value(&[ledger.table.len, ledger.table.next])?;
+        writer.numbers(ledger.table.used())?;
+        round.save(writer)
     }
 }
 
@@ -105,7 +152,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save for Abc
 /// The budget may be larger than the saved run's, and a run that had spent it then goes on.
 impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Restore for Abc<'_, P, S> {
     fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), Error> {
-        let Self { round, ledger } = self;
+        let ledger = &mut self.ledger;
         reader.same(&T::BITS, "precision")?;
         reader.same(&ledger.identity(), "settings")?;
         let (budget, mut progress): (u64, Progress<T>) = reader.value()?;
@@ -116,37 +163,20 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Restore for 
             progress.stop = None;
         }
         ledger.progress = progress;
-        let (proposal, table) = (&mut round.proposal, &mut ledger.table);
-        (round.cutoff, proposal.gaussian_share, proposal.inflation) = reader.value()?;
-        [
-            proposal.kernels.len,
-            proposal.gaussians.len,
-            table.len,
-            table.next,
-        ] = reader.value()?;
-        let particles = ledger.settings.particles;
-        let fits = proposal.kernels.len <= particles.max(super::proposal::CENTRES)
-            && proposal.gaussians.len <= super::proposal::COMPONENTS
-            && [table.next, table.len, table.capacity].is_sorted();
         for pool in [&mut ledger.population, &mut ledger.incoming] {
             pool.len = reader.value()?;
-            if !fits || pool.len > particles {
+            if pool.len > ledger.settings.particles {
                 return Err(Error::Malformed);
             }
             reader.numbers(pool.weights_mut())?;
             reader.numbers(pool.values_mut())?;
         }
-        let used = table.used().len();
-        let others = [
-            &mut *proposal.gaussians.components,
-            round.metric.gains,
-            head_mut(table.values, used),
-        ];
-        proposal
-            .kernels
-            .slices_mut()
-            .into_iter()
-            .chain(others)
-            .try_for_each(|slice| reader.numbers(slice))
+        let table = &mut ledger.table;
+        [table.len, table.next] = reader.value()?;
+        if ![table.next, table.len, table.capacity].is_sorted() {
+            return Err(Error::Malformed);
+        }
+        reader.numbers(table.used_mut())?;
+        self.round.restore(reader)
     }
 }

@@ -149,22 +149,20 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
             summary,
             ..
         } = batch;
-        let (mut distances, finite) = simd::run(
+        let mut distances = self.metric.measure(
+            summaries.as_ref(),
+            self.observed.as_ref(),
+            features.as_mut(),
+        );
+        // Zero, or NaN if a summary is not finite.
+        let finite = simd::run(
             #[inline(always)]
             || {
-                // Zero, or NaN if a summary is not finite.
                 let mut finite = Lanes::ZERO;
                 for &summary in summaries.as_ref() {
                     finite += summary * T::ZERO;
                 }
-                (
-                    self.metric.measure(
-                        summaries.as_ref(),
-                        self.observed.as_ref(),
-                        features.as_mut(),
-                    ),
-                    finite,
-                )
+                finite
             },
         );
         if let Some(distance) = self.custom_distance {

@@ -1,6 +1,7 @@
 //! The generation loop.
 
 use super::batch::{Batch, Model, Tally};
+use super::learnt::Learner;
 use super::ledger::{Ledger, Phase, Progress};
 use super::metric::{Distance, Metric};
 use super::outcome::{Generation, Stop};
@@ -11,8 +12,7 @@ use super::round::{CustomDistance, Round};
 use super::settings::Settings;
 use super::space::Space;
 use super::table::Table;
-use crate::numbers::lanes::set_lane;
-use crate::numbers::memory::{head_mut, rows, rows_mut, take};
+use crate::numbers::memory::{head_mut, take};
 use crate::prior::{Prior, RealOf};
 use crate::{Error, Key, LANES, Lanes, Point, Real, Vector};
 
@@ -20,6 +20,7 @@ use crate::{Error, Key, LANES, Lanes, Point, Real, Vector};
 pub struct Abc<'m, P: Prior, S: Point> {
     pub(super) round: Round<'m, P, S>,
     pub(super) ledger: Ledger<'m, RealOf<P>>,
+    learner: Option<Learner<'m, RealOf<P>>>,
 }
 
 /// What a run needs next.
@@ -108,7 +109,11 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
             table: Table::new(layout, &mut []),
             scratch: take(&mut memory, 2 * particles),
         };
-        Ok(Self { round, ledger })
+        Ok(Self {
+            round,
+            ledger,
+            learner: None,
+        })
     }
 
     /// Compares summaries by `distance(simulated, observed)`. NaN marks a failed simulation.
@@ -126,7 +131,7 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
     ///
     /// # Errors
     /// If the table is too short for 100 rows, or the run has begun.
-    pub fn with_table(mut self, table: &'m mut [T]) -> Result<Self, Error> {
+    pub fn with_table(mut self, mut table: &'m mut [T]) -> Result<Self, Error> {
         self.require_unstarted()?;
         let layout = self.round.layout();
         let needed = super::table_len(100, layout.free, layout.summaries);
@@ -136,6 +141,8 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
                 needed,
             });
         }
+        let (learner, coefficients) = Learner::new(layout, &mut table);
+        (self.learner, self.round.metric.coefficients) = (Some(learner), coefficients);
         self.ledger.table = Table::new(layout, table);
         Ok(self)
     }
@@ -274,13 +281,14 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
                             particles,
                         });
                     }
-                    match self.ledger.finish() {
-                        Ok(record) if record.index == 0 => {
-                            return Ok(Task::Finished(self.survey_prior(record)));
-                        }
-                        Ok(record) => return Ok(Task::Finished(record)),
-                        Err(stop) => Err(stop),
+                    let outcome = self.ledger.finish();
+                    if outcome.is_ok() && last.is_none() {
+                        self.survey_prior();
                     }
+                    if let (Ok(()), Some(record)) = (outcome, self.generation()) {
+                        return Ok(Task::Finished(record));
+                    }
+                    outcome
                 }
             };
             self.ledger.progress.stop = outcome.err();
@@ -288,66 +296,53 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
     }
 
     /// Learns from generation 0 the summaries' scales and range, and whether they have any noise.
-    fn survey_prior(&mut self, record: Generation<T>) -> Generation<T> {
-        if matches!(self.distance(), Some(Distance::Scaled | Distance::Learnt)) {
-            self.round
-                .metric
-                .scale_to(&self.ledger.population, self.ledger.scratch);
-            self.measure_population();
-        }
+    fn survey_prior(&mut self) {
+        let scales = matches!(self.distance(), Some(Distance::Scaled | Distance::Learnt));
         let Ledger {
             population,
             progress,
+            scratch,
             ..
         } = &mut self.ledger;
-        progress.noise_free = super::posterior::twins_agree(population, self.round.twins as usize);
-        progress.beyond_prior =
-            super::posterior::lies_beyond(population, self.round.observed.as_ref());
-        let tolerance = population
-            .rows()
-            .map(|row| row.distance)
-            .fold(T::ZERO, T::at_least);
-        *progress.last.insert(Generation {
-            tolerance,
-            ..record
-        })
+        progress.noise_free = twins_agree(population, self.round.twins as usize);
+        progress.beyond_prior = lies_beyond(population, self.round.observed.as_ref());
+        if scales {
+            self.round.metric.scale_to(population.rows(), scratch);
+            self.remeasure(false);
+        }
+        self.ledger.tighten_tolerance();
     }
 
-    /// Measures the population again, after the distance has changed.
-    fn measure_population(&mut self) {
+    /// Measures the population again, after learning the distance afresh if asked to.
+    fn remeasure(&mut self, learn: bool) {
+        let layout = self.round.layout();
         let Round {
             observed, metric, ..
-        } = &self.round;
-        let layout = self.round.layout();
-        let (mut summaries, mut scratch) = (
-            observed.filled(Lanes::<T, LANES>::ZERO),
-            observed.filled(Lanes::ZERO),
-        );
-        for group in self
-            .ledger
-            .population
-            .values_mut()
-            .chunks_mut((LANES * layout.width()).max(1))
-        {
-            for (lane, values) in rows(group, layout.width()).enumerate() {
-                set_lane(summaries.as_mut(), lane, layout.row(values).summaries);
-            }
-            let distances = metric.measure(summaries.as_ref(), observed.as_ref(), scratch.as_mut());
-            for (values, distance) in rows_mut(group, layout.width()).zip(distances.0) {
-                super::pool::fill(
-                    values,
-                    [if distance.is_nan() {
-                        T::INFINITY
-                    } else {
-                        distance
-                    }],
-                );
-            }
+        } = &mut self.round;
+        let (mut summaries, mut scratch) =
+            (observed.filled(Lanes::ZERO), observed.filled(Lanes::ZERO));
+        let lanes = &mut [summaries.as_mut(), scratch.as_mut()];
+        let Ledger {
+            population, table, ..
+        } = &mut self.ledger;
+        if let Some(learner) = self.learner.as_mut().filter(|_| learn) {
+            metric.remeasure(table.used_mut(), layout, observed.as_ref(), lanes);
+            learner.learn(metric, table, observed.as_ref());
         }
+        metric.remeasure(population.values_mut(), layout, observed.as_ref(), lanes);
     }
 
     fn plan(&mut self) -> Result<(), Stop> {
-        let Self { round, ledger } = self;
+        let moves_on = |last: Generation<T>| {
+            last.tolerance > T::ZERO && !self.ledger.settings.budget_is_short(&last)
+        };
+        if self.distance() == Some(Distance::Learnt) && self.generation().is_some_and(moves_on) {
+            // Survivors were accepted under earlier distances too. That narrows their region in
+            // summary space, which any ABC posterior is free to do, and leaves their weights valid.
+            self.remeasure(true);
+            self.ledger.tighten_tolerance();
+        }
+        let Self { round, ledger, .. } = self;
         let last = ledger.progress.last.ok_or(Stop::Collapsed)?;
         let template = &round.space.template;
         let (mut points, mut white) = (template.filled(Lanes::ZERO), template.filled(Lanes::ZERO));
@@ -370,4 +365,23 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
         ledger.begin(plan);
         Ok(())
     }
+}
+
+/// Whether the twins among the first rows gave equal summaries, and different parameters did not.
+fn twins_agree<T: Real>(first: &Pool<'_, T>, twins: usize) -> bool {
+    let neighbours = first
+        .rows()
+        .zip(first.rows().skip(1))
+        .take(twins.saturating_sub(1));
+    let mut outcomes =
+        neighbours.map(|(a, b)| (a.position == b.position, a.summaries == b.summaries));
+    outcomes.clone().any(|(twins, _)| twins) && outcomes.all(|(twins, agree)| twins == agree)
+}
+
+/// Whether some observed summary is above, or below, that of every row.
+fn lies_beyond<T: Real>(pool: &Pool<'_, T>, observed: &[T]) -> bool {
+    observed.iter().enumerate().any(|(index, observed)| {
+        let column = || pool.rows().filter_map(|row| row.summaries.get(index));
+        column().all(|value| value < observed) || column().all(|value| value > observed)
+    })
 }

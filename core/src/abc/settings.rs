@@ -1,6 +1,7 @@
 //! What a user chooses before a run, and the memory that follows from it.
 
-use super::metric::{Distance, Metric};
+use super::metric::Distance;
+use super::outcome::Generation;
 use super::policy::Policy;
 use super::pool::Pool;
 use super::proposal::Proposal;
@@ -28,7 +29,7 @@ const fn needed(classic: bool, particles: usize, parameters: usize, summaries: u
     // The lengths are the same in either precision.
     let pool = Pool::<f32>::memory_len(particles, parameters, summaries);
     let proposal = Proposal::<f32>::memory_len(classic, particles, parameters);
-    let rest = proposal + Metric::<f32>::memory_len(summaries) + 2 * particles;
+    let rest = proposal + summaries + 2 * particles;
     pool.saturating_mul(2).saturating_add(rest)
 }
 
@@ -231,6 +232,16 @@ impl<'a, T: Real> Settings<'a, T> {
         } else {
             self.particles.min(auto::first_size(parameters))
         }
+    }
+
+    /// Whether the rest of the budget is better spent on particles than on a lower tolerance.
+    pub(super) fn budget_is_short(&self, last: &Generation<T>) -> bool {
+        let left = T::from_u64(self.budget.saturating_sub(last.total_simulations));
+        let can_refill = left * last.acceptance()
+            > auto::knob::<T>("REFILL", 1.5) * T::from_usize(self.particles);
+        self.classic.is_none()
+            && !can_refill
+            && left < auto::knob::<T>("FILL", 0.35) * T::from_u64(self.budget)
     }
 
     pub(super) fn has_tolerance(&self) -> bool {

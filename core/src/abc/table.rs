@@ -1,21 +1,8 @@
 //! The most recent simulations, accepted or not.
 
-use super::metric::Metric;
-use super::pool::{Layout, Row, fill};
+use super::pool::{Layout, Row};
 use crate::Real;
-use crate::numbers::memory::{head, row_mut, rows};
-
-/// How many numbers [`Abc::with_table`](super::Abc::with_table) must be lent to keep `rows`
-/// simulations. Refinement gains little beyond 50,000 rows.
-pub const fn table_len(rows: usize, parameters: usize, summaries: usize) -> usize {
-    let width = Layout {
-        free: parameters,
-        summaries,
-    }
-    .width();
-    rows.saturating_mul(width)
-        .saturating_add(Metric::<f32>::learning_len(parameters, summaries))
-}
+use crate::numbers::memory::{collect, head, head_mut, row_mut, rows};
 
 /// A ring of rows. It has no room unless the caller lends some.
 pub(super) struct Table<'m, T> {
@@ -41,7 +28,7 @@ impl<'m, T: Real> Table<'m, T> {
     /// Adds a row in place of the oldest, and returns it.
     pub fn push(&mut self, values: impl IntoIterator<Item = T>) -> Row<'_, T> {
         let row = row_mut(self.values, self.layout.width(), self.next);
-        fill(row, values);
+        collect(values, row);
         self.len = self.len.max(self.next + 1);
         self.next = if self.next + 1 < self.capacity {
             self.next + 1
@@ -56,16 +43,12 @@ impl<'m, T: Real> Table<'m, T> {
         head(self.values, self.len * self.layout.width())
     }
 
-    /// The rows, newest first.
-    pub fn recent(&self) -> impl Iterator<Item = Row<'_, T>> + Clone {
-        let width = self.layout.width();
-        let (newer, older) = self
-            .used()
-            .split_at_checked(self.next * width)
-            .unwrap_or_default();
-        rows(newer, width)
-            .rev()
-            .chain(rows(older, width).rev())
-            .map(|values| self.layout.row(values))
+    pub fn used_mut(&mut self) -> &mut [T] {
+        head_mut(self.values, self.len * self.layout.width())
+    }
+
+    /// The rows, in the order of storage.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_, T>> + Clone {
+        rows(self.used(), self.layout.width()).map(|values| self.layout.row(values))
     }
 }

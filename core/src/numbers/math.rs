@@ -172,9 +172,13 @@ pub fn asinh<T: Real>(x: T) -> T {
     let size = x.abs();
     let square = size * size;
     let excess = square / (T::ONE + sqrt(T::ONE + square));
-    // Where the square overflows, the excess is the size itself to the last place.
-    let excess = if square < T::INFINITY { excess } else { size };
-    let value = ln_1p(size + excess);
+    // Where the square overflows, the answer is ln(2 size) to the last place.
+    let (excess, ln_factor) = if square < T::INFINITY {
+        (excess, T::ZERO)
+    } else {
+        (T::ZERO, T::of(LN_2))
+    };
+    let value = ln_1p(size + excess) + ln_factor;
     if x < T::ZERO { -value } else { value }
 }
 

@@ -55,3 +55,17 @@ pub fn copy<T: Copy>(to: &mut [T], from: &[T]) {
         *to = *from;
     }
 }
+
+/// Writes as many items as fit at the front of `memory`, and returns that part.
+#[inline(always)]
+pub fn collect<T>(items: impl IntoIterator<Item = T>, memory: &mut [T]) -> &mut [T] {
+    let (mut slots, mut len) = (memory.iter_mut(), 0);
+    // Internal iteration turns a chain into one plain loop for each part.
+    items.into_iter().for_each(|item| {
+        if let Some(slot) = slots.next() {
+            *slot = item;
+            len += 1;
+        }
+    });
+    head_mut(memory, len)
+}
