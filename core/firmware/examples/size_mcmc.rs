@@ -1,0 +1,37 @@
+//! The size of the default MCMC with 10 parameters, warm-up included.
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use agnesi::mcmc::{self, Chain, Settings, Target, Task};
+use agnesi_firmware::{entry, meter, models};
+use static_cell::ConstStaticCell;
+
+const LEN: usize = mcmc::memory_len(10, 1);
+static MEMORY: ConstStaticCell<[f32; LEN]> = ConstStaticCell::new([0.0; LEN]);
+
+entry!(main_loop);
+
+fn main_loop() -> Result<(), agnesi::Error> {
+    meter::report(|| {
+        let mut chain = Chain::new([0.0; 10], Settings::new(), MEMORY.take())?;
+        let (mut draws, mut longest) = (0, 0);
+        while draws < 1000 {
+            let (told, cost) = meter::instructions(|| match chain.ask() {
+                Task::Evaluate(mut batch) => {
+                    models::correlated_t::<f32, 10>.evaluate(&mut batch);
+                    chain.tell()
+                }
+                Task::Draw(draw) => {
+                    black_box(draw.point);
+                    draws += 1;
+                    Ok(())
+                }
+            });
+            told?;
+            longest = longest.max(cost);
+        }
+        Ok(longest)
+    })
+}
