@@ -1,7 +1,6 @@
 //! The kernels of ABC-SMC and whole generations, under each instruction set that this computer has.
 //!
 //! All are for the Gaussian problem with 12 parameters and 4000 particles, in `f64`.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
