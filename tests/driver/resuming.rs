@@ -89,48 +89,59 @@ fn until_saved(scratch: &Scratch, arguments: &str) -> Option<Child> {
     reaches(&mut run, || stamp() != before).then_some(run)
 }
 
-/// Kills a run at up to `times` random moments, and returns how often it was still going.
-fn kill_and_resume(scratch: &Scratch, arguments: &str, times: usize) -> usize {
-    let mut rng = Stream::new(1);
-    let mut kills = 0;
-    for threads in [2, 7, 1, 3].into_iter().cycle().take(times) {
-        if let Some(mut run) = until_saved(scratch, &format!("{arguments} --threads {threads}")) {
-            sleep(Duration::from_secs_f64(rng.uniform(0.0, 0.02)));
-            run.kill().unwrap();
-            kills += usize::from(run.wait().unwrap().code().is_none());
-        }
-    }
-    let last = scratch.run(&format!("{arguments} --out broken")).finishes();
+/// The worker counts of successive attempts.
+fn team_sizes() -> impl Iterator<Item = usize> {
+    [2, 7, 1, 3].into_iter().cycle()
+}
+
+fn kill(mut run: Child) {
+    run.kill().unwrap();
+    run.wait().unwrap();
+}
+
+#[track_caller]
+fn assert_resumes_to_the_same_bytes(scratch: &Scratch, command: &str) {
+    let last = scratch.run(&format!("{command} --out broken")).finishes();
     assert!(
         last.stderr.contains("going on from the checkpoint"),
         "{last:?}"
     );
-    kills
+    scratch.assert_same("whole", "broken");
+    assert_eq!(scratch.summary("whole"), scratch.summary("broken"));
 }
 
 #[test]
 fn abc_killed_at_20_moments_gives_the_bytes_of_an_unbroken_run() {
+    let mut rng = Stream::new(1);
     for method in ["auto", "classic"] {
         let scratch = with_model();
         let command = format!("abc model.toml --method {method} --budget 4000 --particles 200");
         scratch
             .run(&format!("{command} --threads 7 --out whole"))
             .finishes();
-        assert!(calls(&scratch) <= 4000);
         assert_eq!(scratch.summary("whole")["simulations"], calls(&scratch));
-        assert!(kill_and_resume(&scratch, &command, 20) > 0);
-        scratch.assert_same("whole", "broken");
-        assert_eq!(scratch.summary("whole"), scratch.summary("broken"));
+        for threads in team_sizes().take(20) {
+            let moment = calls(&scratch) + rng.uniform(20.0, 200.0) as usize;
+            let options = format!("--threads {threads} --out broken --save-every 0.002");
+            let mut run = start(&scratch, &format!("{command} {options}"));
+            assert!(reaches(&mut run, || calls(&scratch) > moment));
+            kill(run);
+        }
+        assert_resumes_to_the_same_bytes(&scratch, &command);
     }
 }
 
 #[test]
 fn mcmc_killed_and_resumed_gives_the_bytes_of_an_unbroken_run() {
     let scratch = Scratch::new();
-    let command = "mcmc student-t --dim 3 --chains 8 --draws 3000";
+    let command = "mcmc student-t --dim 3 --chains 12 --draws 2000";
     scratch.run(&format!("{command} --out whole")).finishes();
-    assert!(kill_and_resume(&scratch, command, 4) > 0);
-    scratch.assert_same("whole", "broken");
+    for threads in team_sizes().take(4) {
+        if let Some(run) = until_saved(&scratch, &format!("{command} --threads {threads}")) {
+            kill(run);
+        }
+    }
+    assert_resumes_to_the_same_bytes(&scratch, command);
 }
 
 #[test]

@@ -41,8 +41,7 @@ impl Exit {
         } else {
             (Self::Failed, format!("error: {error:#}"))
         };
-        // With standard error closed, the exit code is all that is left to say it.
-        writeln!(stderr(), "{message}").ok();
+        remark(message);
         exit
     }
 }
@@ -51,6 +50,11 @@ impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
     }
+}
+
+/// Prints a line to standard error. If that is closed, there is nowhere left to complain.
+pub(super) fn remark(text: impl Display) {
+    writeln!(stderr(), "{text}").ok();
 }
 
 /// Prints a line to standard output. A reader that has seen enough, as `head` does, is no error.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::exit::remark;
 use super::{Exit, parse, print};
 use crate::driver::{
     Cluster, DEFAULT_SEED, Dismissed, Interrupted, OrRefuse, Run, available_threads, parallel_map,
@@ -84,7 +85,7 @@ impl Shared {
         };
         let passed = passed.map_err(|error| self.explain(error))?;
         if let (Some(out), false) = (&self.out, self.quiet) {
-            print(format_args!("\nThe files are in {}.", out.display()))?;
+            remark(format_args!("\nThe files are in {}.", out.display()));
         }
         Ok(if passed { Exit::Passed } else { Exit::Doubtful })
     }

@@ -18,8 +18,10 @@ const SUMMARY: &str = "summary.json";
 const REPORT: &str = "report.html";
 const LOCK: &str = ".lock";
 
-/// A run works at least this many times as long as it spends on checkpoints.
-const WORK_PER_SAVE: u32 = 20;
+/// A run should work this many times as long as it spends on checkpoints.
+const WORK_PER_SAVE: u32 = 10;
+/// To that end the interval is stretched, by at most this factor.
+const MOST_STRETCH: u32 = 30;
 
 /// The names and values of everything that makes a run the one it is.
 pub(super) type Identity = [(String, String)];
@@ -89,7 +91,8 @@ impl Folder {
     ///
     /// A long job is saved at once, since the next chance may be as long in coming.
     pub fn save_is_due(&self, seconds: f64, workers: usize) -> bool {
-        let affordable = WORK_PER_SAVE * self.save_time;
+        let affordable =
+            (WORK_PER_SAVE * self.save_time).min(self.interval.saturating_mul(MOST_STRETCH));
         let long_job = self.interval.max(affordable * workers as u32);
         self.last_saved.elapsed() >= self.interval.max(affordable)
             || seconds >= long_job.as_secs_f64()

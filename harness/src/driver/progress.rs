@@ -68,7 +68,10 @@ impl Progress {
             return;
         }
         let mut status = format!("{} of {} {}", count(done), count(self.total), self.unit);
-        if let Some(left) = self.time_left(done, elapsed) {
+        if let Some(left) = self
+            .time_left(done, elapsed)
+            .filter(|left| left.as_secs() > 0)
+        {
             status += &format!(", {} left", HumanDuration(left));
         }
         status += &detail();

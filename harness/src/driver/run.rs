@@ -44,7 +44,7 @@ pub struct Run {
     pub threads: usize,
     /// The folder for the checkpoint and the result files.
     pub out: Option<PathBuf>,
-    /// The time between checkpoints. It is stretched if they would take over 5% of the run.
+    /// The time between checkpoints. It is stretched if they would take over a tenth of the run.
     pub checkpoint_interval: Duration,
     /// Whether to keep progress off standard error.
     pub quiet: bool,

@@ -229,7 +229,7 @@ impl<'a, P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L> + Sen
         let team = workers.len() * cluster.size();
         let mut dealer = Dealer::new(ledger.pending(), early, pace, team, L);
         let clerk = |piece: Option<Piece<Judged>>| {
-            let at_stake = piece.as_ref().map_or(0.0, |piece| piece.seconds);
+            let at_stake = piece.as_ref().map(|piece| piece.seconds);
             if let Some(piece) = piece {
                 dealer.collect(piece);
             }
@@ -239,9 +239,8 @@ impl<'a, P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L> + Sen
             }
             let totals = ledger.totals();
             progress.update(totals.simulations, || status(&journal.history, totals));
-            if let Some(folder) = folder
-                .as_mut()
-                .filter(|folder| folder.save_is_due(at_stake, team))
+            if let (Some(folder), Some(seconds)) = (folder.as_mut(), at_stake)
+                && folder.save_is_due(seconds, team)
                 && has_results(totals, dealer.early())
             {
                 folder.save(&Saved(journal, dealer.early(), Snapshot { round, ledger }))?;
