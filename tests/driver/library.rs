@@ -110,6 +110,42 @@ fn the_verdict_names_failures_and_a_lack_of_noise() {
 }
 
 #[test]
+fn refinement_is_used_when_asked_for_or_supported_and_the_result_says_so() {
+    type Simulator = fn(&[f64; 2], &mut Stream) -> [f64; 2];
+    let fit = |refine, simulate: Simulator| {
+        let options = AbcOptions {
+            refine,
+            tolerance: Some(3.0),
+            draws: 10,
+            ..AbcOptions::default()
+        };
+        let outcome = quiet_run().abc(&study(), &options, simulate).unwrap();
+        let Sampler::Abc(record) = &outcome.sampler else {
+            panic!()
+        };
+        assert_eq!(outcome.draws.len(), 10);
+        (
+            record.estimator.clone(),
+            outcome.verdict.passed(),
+            outcome.parameters[0].sd,
+        )
+    };
+    let (estimator, passed, sd) = fit(None, noisy);
+    assert!(
+        estimator == "refined" && passed && (0.45..0.575).contains(&sd),
+        "{estimator} {sd}"
+    );
+    let (estimator, passed, sd) = fit(Some(Refine::Off), noisy);
+    assert!(
+        estimator == "particles" && passed && sd > 1.4,
+        "{estimator} {sd}"
+    );
+    let exact: Simulator = |theta, _| *theta;
+    assert_eq!(fit(None, exact).0, "particles");
+    assert!(!fit(Some(Refine::On), exact).1);
+}
+
+#[test]
 fn replicates_that_disagree_do_not_pass() {
     let shifted = |by: f64| Spread::of(fit(move |theta, rng| noisy(theta, rng).map(|x| x + by)));
     assert!(

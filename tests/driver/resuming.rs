@@ -199,7 +199,8 @@ fn a_changed_model_is_refused_unless_the_old_one_never_worked() {
     rewrite("echo $((a", "echo nan nan # ");
     scratch.run(command).ends(1, "finite result");
     rewrite("sleep", ":");
-    scratch.run(command).finishes();
+    let mended = scratch.run(command).finishes();
+    assert!(!mended.stdout.contains("call(s)"), "{mended:?}");
     rewrite("% 31", "% 32");
     scratch.run(command).ends(2, "a different run");
 }

@@ -74,6 +74,8 @@ impl Folder {
                          choose another folder, or move that file away"
                     );
                 }
+                self.forget_calls()
+                    .context("cannot clear the calls of an earlier attempt")?;
                 return Ok(None);
             }
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
@@ -85,6 +87,20 @@ impl Folder {
             );
         }
         Ok(Some(bytes))
+    }
+
+    /// An attempt that left no checkpoint may have logged calls, which are not this run's.
+    fn forget_calls(&self) -> std::io::Result<()> {
+        let calls = self.path.join("calls");
+        if calls.join("program.json").exists() {
+            for entry in fs::read_dir(calls)? {
+                let path = entry?.path();
+                if path.extension().is_some_and(|end| end == "jsonl") {
+                    fs::remove_file(path)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether to save, now that one of `workers` has handed in `seconds` of work.

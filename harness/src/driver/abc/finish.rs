@@ -1,12 +1,13 @@
 //! Reads the result out of a sampler that has stopped.
 
-use agnesi::abc::{Abc, Generation, Stop};
+use agnesi::abc::{Abc, Generation, Stop, refinement_len};
 use agnesi::{Key, Point};
 use anyhow::{Context, Result};
 
 use super::generations::Journal;
-use super::verdict::Evidence;
-use super::{AbcOptions, DEFAULT_DRAWS, SharedPrior, Study};
+use super::options::Shape;
+use super::verdict::{Estimator, Evidence};
+use super::{AbcOptions, DEFAULT_DRAWS, Refine, SharedPrior, Study};
 use crate::driver::Run;
 use crate::output::{AbcRecord, Draws, GenerationRecord, Outcome, Particles, Sampler};
 
@@ -29,7 +30,7 @@ pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
     run: &Run,
     study: &Study<'_, P, S>,
     options: &AbcOptions,
-    abc: &mut Abc<'_, P, S>,
+    abc: &Abc<'_, P, S>,
     stop: Stop,
     journal: Journal,
 ) -> Result<Outcome> {
@@ -37,12 +38,19 @@ pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
         .generation()
         .context("the run stopped without a population")?;
     let named = |values| Draws::new(study.names.clone(), 1, values);
-    let draws = |count| named(flatten(abc.draws(count)));
+    // A wish for few rows should not make the table of parameters rough.
+    let plenty = options.draws.max(DEFAULT_DRAWS);
+    let (estimator, refined) = refine(abc, options, Shape::of(study), plenty);
+    let draws = |count| match estimator {
+        Estimator::Refined(_) => named(refined[..count * study.names.len()].to_vec()),
+        Estimator::Particles(_) => named(flatten(abc.draws(count))),
+    };
     let evidence = Evidence {
         options,
         stop,
         last,
         totals: abc.totals(),
+        estimator,
         noise_free: abc.is_noise_free(),
         conflict: abc
             .conflict()
@@ -60,7 +68,7 @@ pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
         generations: journal.history.len(),
         tolerance: last.tolerance,
         ess: last.ess,
-        estimator: "particles".to_owned(),
+        estimator: estimator.name().to_owned(),
         history: journal.history.iter().map(generation_record).collect(),
         particles: particles(abc),
         observed: study.observed.as_ref().to_vec(),
@@ -73,15 +81,39 @@ pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
         evidence.verdict(),
         Sampler::Abc(record),
     );
-    // A wish for few rows should not make the table rough.
-    if options.draws < DEFAULT_DRAWS {
-        outcome.parameters = draws(DEFAULT_DRAWS).parameters();
+
+    if options.draws < plenty {
+        outcome.parameters = draws(plenty).parameters();
     }
     outcome.prior_draws = run
         .out
         .is_some()
         .then(|| named(prior_draws(&study.prior, run.seed, PLOTTED_DRAWS)));
     Ok(outcome)
+}
+
+/// Chooses the estimator, and makes `count` draws if it is the refined one.
+fn refine<P: SharedPrior, S: Point<Real = f64>>(
+    abc: &Abc<'_, P, S>,
+    options: &AbcOptions,
+    shape: Shape,
+    count: usize,
+) -> (Estimator, Vec<f64>) {
+    if options.refine() == Refine::Off {
+        return (Estimator::Particles(None), Vec::new());
+    }
+    let mut memory = vec![0.0; refinement_len(shape.table_rows(), shape.free, shape.summaries)];
+    let objection = match abc.refine(&mut memory) {
+        Ok(fit) if fit.objection().is_none() || options.refine() == Refine::On => {
+            return (
+                Estimator::Refined(fit.objection()),
+                flatten(fit.draws().take(count)),
+            );
+        }
+        Ok(fit) => fit.objection(),
+        Err(objection) => Some(objection),
+    };
+    (Estimator::Particles(objection), Vec::new())
 }
 
 fn particles<P: SharedPrior, S: Point<Real = f64>>(abc: &Abc<'_, P, S>) -> Particles {

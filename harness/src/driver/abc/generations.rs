@@ -188,7 +188,7 @@ impl<'a, P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L> + Sen
             let Some(round) = round else {
                 return Ok(());
             };
-            Checkpoint::open(&round)?.restore(abc)?;
+            Checkpoint::open(&round)?.restore(abc.round_mut())?;
             let round = abc.round();
             self.cluster.work(
                 &mut self.workers,
@@ -224,7 +224,7 @@ impl<'a, P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L> + Sen
             workers,
         } = self;
         if cluster.size() > 1 {
-            cluster.share(&mut Some(to_bytes(&Snapshot { round, ledger })?))?;
+            cluster.share(&mut Some(to_bytes(round)?))?;
         }
         let team = workers.len() * cluster.size();
         let mut dealer = Dealer::new(ledger.pending(), early, pace, team, L);

@@ -166,6 +166,6 @@ impl Started {
             return Err(Dismissed.into());
         }
         let (stop, journal) = generations.lead(&mut abc)?;
-        finish::outcome(&self.run, study, options, &mut abc, stop, journal)
+        finish::outcome(&self.run, study, options, &abc, stop, journal)
     }
 }

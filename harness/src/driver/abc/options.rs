@@ -77,6 +77,10 @@ pub(super) struct Shape {
 }
 
 impl Shape {
+    pub fn table_rows(self) -> usize {
+        TABLE_ROWS.min(TABLE_NUMBERS / (self.free + self.summaries))
+    }
+
     pub fn of<P: SharedPrior, S: Point>(study: &Study<'_, P, S>) -> Self {
         let parameters = study.names.len();
         let free = (0..parameters)
@@ -158,20 +162,11 @@ impl AbcOptions {
     }
 
     /// The length of the table of recent simulations, which is 0 if nothing would read it.
-    pub(super) fn table_len(
-        &self,
-        Shape {
-            free, summaries, ..
-        }: Shape,
-    ) -> usize {
+    pub(super) fn table_len(&self, shape: Shape) -> usize {
         if self.distance() != Distance::Learnt && self.refine() == Refine::Off {
             return 0;
         }
-        abc::table_len(
-            TABLE_ROWS.min(TABLE_NUMBERS / (free + summaries)),
-            free,
-            summaries,
-        )
+        abc::table_len(shape.table_rows(), shape.free, shape.summaries)
     }
 
     /// Refuses what cannot run, before any memory is taken.
@@ -190,7 +185,7 @@ impl AbcOptions {
         settings.check(free, summaries)?;
         let population = settings.memory_len(free, summaries) as f64;
         check_memory(population + self.table_len(shape) as f64, "the particles")?;
-        check_memory(self.draws as f64 * (parameters + 1) as f64, "the draws")
+        check_memory(self.draws as f64 * (2 * parameters + 1) as f64, "the draws")
     }
 
     /// Records the options in `run`.

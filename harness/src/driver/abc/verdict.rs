@@ -1,9 +1,9 @@
 //! Whether the result of an ABC run can be trusted, and what to do if not.
 
-use agnesi::abc::{Generation, Stop, Tally};
+use agnesi::abc::{Generation, Objection, Stop, Tally};
 use agnesi::psis;
 
-use super::AbcOptions;
+use super::{AbcOptions, Refine};
 use crate::output::Verdict;
 use crate::output::text::{count, figure, percent};
 
@@ -15,12 +15,29 @@ const UNEVEN: f64 = 0.5;
 /// Beyond this share, failed simulations are likely to have shaped the posterior.
 const MOST_FAILURES: f64 = 0.1;
 
+/// The source of the draws, with whatever speaks against refining them.
+#[derive(Clone, Copy)]
+pub(super) enum Estimator {
+    Particles(Option<Objection>),
+    Refined(Option<Objection>),
+}
+
+impl Estimator {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Particles(_) => "particles",
+            Self::Refined(_) => "refined",
+        }
+    }
+}
+
 /// What the verdict rests on.
 pub(super) struct Evidence<'a> {
     pub options: &'a AbcOptions,
     pub stop: Stop,
     pub last: Generation<f64>,
     pub totals: Tally,
+    pub estimator: Estimator,
     pub noise_free: bool,
     /// The name of a summary that the simulations cannot match.
     pub conflict: Option<&'a str>,
@@ -42,6 +59,7 @@ impl Evidence<'_> {
             self.failures(),
             self.ending(),
             self.weights(),
+            self.refinement(),
         ];
         let mut verdict = Verdict::default();
         for finding in findings.into_iter().flatten() {
@@ -115,7 +133,7 @@ impl Evidence<'_> {
         let ended = format!("The run ended at tolerance {tolerance} because {stop}");
         Some(match self.options.tolerance {
             _ if self.last.index == 0 => Warning(format!(
-                "{ended}, before it had learnt anything: these are draws from the prior. {remedy}"
+                "{ended}, before it had learnt anything: the particles are draws from the prior. {remedy}"
             )),
             _ if matches!(stop, Stop::Collapsed | Stop::Proposals) => {
                 Warning(format!("{ended}. {remedy}"))
@@ -125,10 +143,33 @@ impl Evidence<'_> {
                 figure(floor)
             )),
             _ if self.last.tolerance <= self.options.tolerance.unwrap_or(0.0) => return None,
+            _ if self.is_refined() => return None,
             _ => Note(format!(
                 "{ended}. A tolerance above 0 leaves the particles wider than the exact posterior. {remedy}"
             )),
         })
+    }
+
+    fn is_refined(&self) -> bool {
+        matches!(self.estimator, Estimator::Refined(_))
+    }
+
+    fn refinement(&self) -> Option<Finding> {
+        Some(match self.estimator {
+        Estimator::Particles(None) => return None,
+        Estimator::Particles(Some(objection)) if self.options.refine() == Refine::On => Warning(format!(
+            "The draws could not be refined, because {objection}. They come from the particles; \
+             leave out --refine on to accept that."
+        )),
+        Estimator::Particles(Some(objection)) => Note(format!("The draws were not refined, because {objection}.")),
+        Estimator::Refined(None | Some(Objection::NoGain)) => Note(
+            "The draws are refined: they come from a likelihood fitted to the simulations, and \
+             carry its error in place of the tolerance's. --refine off gives the particles.".to_owned(),
+        ),
+        Estimator::Refined(Some(objection)) => Warning(format!(
+            "The draws were refined although {objection}. Compare them with those of --refine off."
+        )),
+    })
     }
 
     fn weights(&self) -> Option<Finding> {
@@ -147,6 +188,10 @@ impl Evidence<'_> {
                 "The effective sample size (ESS) is only {ess:.1}, and {SMALLEST_ESS} is the least \
                  that describes a posterior. {remedy}"
             )));
+        }
+        // Refined draws do not rest on the weights.
+        if self.is_refined() {
+            return None;
         }
         let limit: f64 = psis::threshold(particles);
         let k = tail
