@@ -20,7 +20,7 @@ use super::{
     program::FLUSH_HINT,
     session::{Answer, Session},
 };
-use crate::driver::Interrupted;
+use crate::driver::{Interrupted, OrRefuse};
 
 /// Calls numbered below this are all recorded for replay; later ones only if they fail.
 const RECORDED_CALLS: u64 = 100_000;
@@ -114,7 +114,7 @@ impl<'a> Caller<'a> {
         let (program, request) = (self.program, &pending[0]);
         let mut session = match self.session.take() {
             Some(session) => session,
-            None => Session::start(&program.command, request, Stdio::piped())?,
+            None => self.start(request)?,
         };
         let answer = session.answer(pending, |spent| program.waiting(spent));
         let checked = answer.and_then(|answer| {
@@ -146,6 +146,15 @@ impl<'a> Caller<'a> {
         reply.fill(f64::NAN);
         self.count_failure(request, cause, session)?;
         Ok(false)
+    }
+
+    /// A program that has never run is a fault of the model file, like any other bad input.
+    fn start(&self, first: &Request) -> Result<Session<'a>> {
+        let session = Session::start(&self.program.command, first, Stdio::piped());
+        match self.program.has_replied.load(Relaxed) {
+            true => session,
+            false => session.or_refuse(),
+        }
     }
 
     fn count_failure(

@@ -132,7 +132,8 @@ impl Process {
         .flatten()
     }
 
-    fn send(&mut self) -> io::Result<()> {
+    /// Writes as much of the input as the pipe takes.
+    pub(super) fn send(&mut self) -> io::Result<()> {
         let Some(stdin) = self.stdin.as_mut().filter(|_| !self.input.is_empty()) else {
             return Ok(());
         };

@@ -3,6 +3,7 @@
 use std::{
     io::Write,
     process::{ExitStatus, Stdio},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -22,6 +23,10 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 const TICK: Duration = Duration::from_millis(50);
 /// How long a program has to exit after the end of its input.
 const GRACE: Duration = Duration::from_secs(1);
+/// With this many requests queued we let replies gather for a moment. If we waited on the pipe, a
+/// fast program would spend more on waking us after each reply than on computing it.
+const LONG_QUEUE: usize = 32;
+const NAP: Duration = Duration::from_micros(20);
 
 /// How a call ended.
 pub(super) enum Answer {
@@ -116,6 +121,10 @@ impl<'a> Session<'a> {
         let window = if self.has_replied { pending.len() } else { 1 };
         for request in &pending[self.unanswered..window] {
             self.send(request);
+        }
+        if self.unanswered >= LONG_QUEUE && self.process.output.is_empty() {
+            self.process.send()?;
+            thread::sleep(NAP);
         }
         let end = self.wait(self.command.timeout, waiting, take_line)?;
         if let Answer::Line(line) = &end {
