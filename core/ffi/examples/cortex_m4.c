@@ -14,4 +14,4 @@ static void reset(void) {
 __attribute__((section(".vectors"), used)) const struct {
     uint32_t stack_top;
     void (*reset)(void);
-} vectors = {0x20020000, reset};
+} vectors = {0x20400000, reset};

@@ -43,11 +43,15 @@ enum agnesi_status
    */
   AGNESI_DONE = 4,
   /**
+   * The refined draws were written, but the run's checks prefer the particles.
+   */
+  AGNESI_DOUBTFUL = 5,
+  /**
    * A pointer is null.
    */
   AGNESI_NULL_POINTER = -1,
   /**
-   * An array is shorter than the number of parameters or summaries.
+   * An array is shorter than the call needs.
    */
   AGNESI_SHORT_BUFFER = -2,
   /**
@@ -82,6 +86,10 @@ enum agnesi_status
    * Too few simulations gave finite summaries to make a first population.
    */
   AGNESI_NO_POPULATION = -10,
+  /**
+   * No likelihood could be fitted to the table, so there are no refined draws.
+   */
+  AGNESI_NO_FIT = -11,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -330,7 +338,7 @@ typedef struct {
    */
   size_t particles;
   /**
-   * The simulations to keep for the learnt distance: none, or at least 100.
+   * The simulations to keep for the learnt distance and for refinement: none, or at least 100.
    */
   size_t table_rows;
   uint64_t seed;
@@ -591,6 +599,37 @@ agnesi_status agnesi_abc_particle_f64(agnesi_abc_f64 *abc,
                                       double *weight,
                                       double *theta,
                                       size_t len);
+
+/**
+ * The numbers of scratch space that refinement needs, or 0 if the settings are null or invalid.
+ */
+size_t agnesi_abc_scratch_len(const agnesi_abc_settings *settings);
+
+/**
+ * Once a run with a table is over, fits a likelihood to the table and draws from the sharper
+ * posterior that it gives. This is one long call.
+ *
+ * `draws` takes `len` numbers: equally weighted draws, one after another. It must not overlap
+ * `scratch`. The result is AGNESI_OK, or AGNESI_DOUBTFUL if the particles should be preferred.
+ */
+agnesi_status agnesi_abc_refine_f32(agnesi_abc_f32 *abc,
+                                    float *draws,
+                                    size_t len,
+                                    float *scratch,
+                                    size_t scratch_len);
+
+/**
+ * Once a run with a table is over, fits a likelihood to the table and draws from the sharper
+ * posterior that it gives. This is one long call.
+ *
+ * `draws` takes `len` numbers: equally weighted draws, one after another. It must not overlap
+ * `scratch`. The result is AGNESI_OK, or AGNESI_DOUBTFUL if the particles should be preferred.
+ */
+agnesi_status agnesi_abc_refine_f64(agnesi_abc_f64 *abc,
+                                    double *draws,
+                                    size_t len,
+                                    double *scratch,
+                                    size_t scratch_len);
 
 /**
  * e to the power x.

@@ -37,7 +37,7 @@ fn check<T>(pointer: *const T, len: usize, needed: usize) -> Outcome<()> {
     }
 }
 
-/// Room for a result. It may be uninitialised, so it is never made a reference.
+/// Room for a result. It may be uninitialised, so it is written before it is made a reference.
 pub struct Output<T> {
     pointer: *mut T,
     len: usize,
@@ -55,6 +55,15 @@ impl<T: Copy> Output<T> {
     pub unsafe fn one(pointer: *mut T) -> Outcome<Self> {
         // SAFETY: the caller's promise.
         unsafe { Self::array(pointer, 1, 1) }
+    }
+
+    /// The whole array, set to `value`.
+    pub fn fill<'a>(self, value: T) -> &'a mut [T] {
+        // SAFETY: the constructor's caller promised `self.len` items, and each is written first.
+        unsafe {
+            (0..self.len).for_each(|index| self.pointer.add(index).write(value));
+            slice::from_raw_parts_mut(self.pointer, self.len)
+        }
     }
 
     pub fn write(self, values: &[T]) {

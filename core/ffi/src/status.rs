@@ -19,9 +19,11 @@ pub enum agnesi_status {
     AgnesiDraw = 3,
     /// The run is over.
     AgnesiDone = 4,
+    /// The refined draws were written, but the run's checks prefer the particles.
+    AgnesiDoubtful = 5,
     /// A pointer is null.
     AgnesiNullPointer = -1,
-    /// An array is shorter than the number of parameters or summaries.
+    /// An array is shorter than the call needs.
     AgnesiShortBuffer = -2,
     /// The memory is smaller than the size function says.
     AgnesiShortMemory = -3,
@@ -39,6 +41,8 @@ pub enum agnesi_status {
     AgnesiBadStart = -9,
     /// Too few simulations gave finite summaries to make a first population.
     AgnesiNoPopulation = -10,
+    /// No likelihood could be fitted to the table, so there are no refined draws.
+    AgnesiNoFit = -11,
 }
 
 pub use agnesi_status::*;
@@ -71,6 +75,7 @@ pub extern "C" fn agnesi_status_text(status: i32) -> *const c_char {
         (AgnesiBusy, c"ask again"),
         (AgnesiDraw, c"a draw"),
         (AgnesiDone, c"the run is over"),
+        (AgnesiDoubtful, c"prefer the particles to these draws"),
         (AgnesiNullPointer, c"a pointer is null"),
         (AgnesiShortBuffer, c"an array is too short"),
         (AgnesiShortMemory, c"the memory is too small"),
@@ -81,6 +86,7 @@ pub extern "C" fn agnesi_status_text(status: i32) -> *const c_char {
         (AgnesiOverCapacity, c"too many parameters or summaries"),
         (AgnesiBadStart, c"the start has no density"),
         (AgnesiNoPopulation, c"too few simulations succeeded"),
+        (AgnesiNoFit, c"no likelihood could be fitted"),
     ];
     let found = texts.into_iter().find(|&(code, _)| code as i32 == status);
     found.map_or(c"unknown status", |(_, text)| text).as_ptr()

@@ -9,7 +9,7 @@
 static int failures;
 #define CHECK(claim) ((claim) ? (void)0 : (void)(failures++, printf("line %d: %s\n", __LINE__, #claim)))
 
-static _Alignas(8) unsigned char memory[60000];
+static _Alignas(8) unsigned char memory[200000];
 static const agnesi_prior_f32 priors[2] = {{AGNESI_UNIFORM, {-4, 4}}, {AGNESI_NORMAL, {0, 2}}};
 static const float point[2] = {1, -1};
 
@@ -124,6 +124,34 @@ static void every_abc_method_stays_within_its_memory_and_finds_the_mean(void) {
     }
 }
 
+static void refinement_draws_from_the_posterior(void) {
+    enum { DRAWS = 400, SCRATCH = 100000 };
+    static float draws[2 * DRAWS], scratch[SCRATCH];
+    const agnesi_abc_settings settings = ABC(.table_rows = 2000, .budget = 2000);
+    size_t len = agnesi_abc_scratch_len(&settings);
+    agnesi_abc_f32 *abc;
+    CHECK(0 < len && len <= SCRATCH && agnesi_abc_scratch_len(NULL) == 0);
+    CHECK(init_abc(&abc, settings) == AGNESI_OK);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 2, scratch, len) == AGNESI_OUT_OF_ORDER);
+    CHECK(finish(abc, 0.5) == AGNESI_DONE);
+    CHECK(agnesi_abc_refine_f32(NULL, draws, 2, scratch, len) == AGNESI_NULL_POINTER);
+    CHECK(agnesi_abc_refine_f32(abc, NULL, 2, scratch, len) == AGNESI_NULL_POINTER);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 2, NULL, len) == AGNESI_NULL_POINTER);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 1, scratch, len) == AGNESI_SHORT_BUFFER);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 2, scratch, len - 1) == AGNESI_SHORT_BUFFER);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 2 * DRAWS, scratch, len) >= 0);
+    double mean = 0, square = 0;
+    for (int i = 0; i < DRAWS; i++) {
+        mean += draws[2 * i] / DRAWS;
+        square += (draws[2 * i] - 1) * (draws[2 * i] - 1) / DRAWS;
+    }
+    /* Four standard errors, with the draws worth half their number. */
+    CHECK(fabs(mean - 1) < 2 / sqrt(DRAWS / 2) && fabs(sqrt(square) - 0.5) < 2 / sqrt(DRAWS));
+
+    CHECK(init_abc(&abc, ABC(.budget = 1000)) == AGNESI_OK && finish(abc, 0.5) == AGNESI_DONE);
+    CHECK(agnesi_abc_refine_f32(abc, draws, 2, scratch, len) == AGNESI_NO_FIT);
+}
+
 static void mcmc_refuses_a_bad_set_up(void) {
     const agnesi_mcmc_settings good = MCMC(.seed = 1);
     size_t size = agnesi_mcmc_size_f32(&good);
@@ -196,7 +224,7 @@ static void numbers_are_what_their_names_say(void) {
     for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
         CHECK(fabs(ours[i] / theirs[i] - 1) < 1e-6);
 
-    for (int status = AGNESI_NO_POPULATION; status <= AGNESI_DONE; status++)
+    for (int status = AGNESI_NO_FIT; status <= AGNESI_DOUBTFUL; status++)
         CHECK(strcmp(agnesi_status_text(status), agnesi_status_text(99)) != 0);
 }
 
@@ -204,6 +232,7 @@ int main(void) {
     abc_refuses_a_bad_set_up();
     abc_refuses_bad_calls_and_goes_on();
     every_abc_method_stays_within_its_memory_and_finds_the_mean();
+    refinement_draws_from_the_posterior();
     mcmc_refuses_a_bad_set_up();
     mcmc_refuses_bad_calls_and_goes_on();
     numbers_are_what_their_names_say();

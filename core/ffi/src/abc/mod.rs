@@ -176,3 +176,40 @@ pub unsafe extern "C" fn name(
         Ok(AgnesiOk)
     })
 }
+
+/// The numbers of scratch space that refinement needs, or 0 if the settings are null or invalid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn agnesi_abc_scratch_len(settings: *const agnesi_abc_settings) -> usize {
+    // SAFETY: the caller's promise.
+    let settings = unsafe { read(settings) }.and_then(|s| s.checked::<f32>().and(Ok(s)));
+    settings.map_or(0, |settings| settings.refinement_len())
+}
+
+/// Once a run with a table is over, fits a likelihood to the table and draws from the sharper
+/// posterior that it gives. This is one long call.
+///
+/// `draws` takes `len` numbers: equally weighted draws, one after another. It must not overlap
+/// `scratch`. The result is AGNESI_OK, or AGNESI_DOUBTFUL if the particles should be preferred.
+#[duplicate_item(
+    name                    Sampler          T;
+    [agnesi_abc_refine_f32] [agnesi_abc_f32] [f32];
+    [agnesi_abc_refine_f64] [agnesi_abc_f64] [f64];
+)]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn name(
+    abc: *mut Sampler,
+    draws: *mut T,
+    len: usize,
+    scratch: *mut T,
+    scratch_len: usize,
+) -> agnesi_status {
+    // SAFETY: the caller's promise.
+    status(|| unsafe {
+        let run: &Run<T> = Handle::open(abc.cast())?;
+        let draws = Output::array(draws, len, len.max(run.parameters()))?;
+        run.refine(
+            draws,
+            Output::array(scratch, scratch_len, run.refinement_len)?,
+        )
+    })
+}

@@ -12,6 +12,7 @@ use crate::stream::agnesi_stream;
 
 pub struct Run<T: Real> {
     pub abc: Abc<'static, Priors<T>, List<T>>,
+    pub refinement_len: usize,
     batch: Batch<List<T>, List<T>, 1>,
     awaits_summaries: bool,
 }
@@ -37,6 +38,7 @@ impl<T: Real> Run<T> {
         let batch = abc.round().batch();
         Ok(Self {
             abc,
+            refinement_len: settings.refinement_len(),
             batch,
             awaits_summaries: false,
         })
@@ -72,6 +74,18 @@ impl<T: Real> Run<T> {
             Task::Stopped(_) => return Ok(AgnesiDone),
         }
         Ok(AgnesiBusy)
+    }
+
+    pub fn refine(&self, draws: Output<T>, scratch: Output<T>) -> Outcome {
+        self.abc.stop().ok_or(AgnesiOutOfOrder)?;
+        let refined = self
+            .abc
+            .refine(scratch.fill(T::ZERO))
+            .map_err(|_| AgnesiNoFit)?;
+        for (slot, value) in draws.fill(T::NAN).iter_mut().zip(refined.draws().flatten()) {
+            *slot = value;
+        }
+        Ok(refined.objection().map_or(AgnesiOk, |_| AgnesiDoubtful))
     }
 
     pub fn tell(&mut self, summaries: &[T]) -> Outcome {

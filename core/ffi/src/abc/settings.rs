@@ -41,7 +41,7 @@ pub struct agnesi_abc_settings {
     pub summaries: usize,
     /// The size of the population.
     pub particles: usize,
-    /// The simulations to keep for the learnt distance: none, or at least 100.
+    /// The simulations to keep for the learnt distance and for refinement: none, or at least 100.
     pub table_rows: usize,
     pub seed: u64,
     /// The hard cap on simulations. By default, 100 for each particle.
@@ -93,6 +93,10 @@ impl agnesi_abc_settings {
         }
         settings.check(self.parameters, self.summaries)?;
         Ok(settings.seed(self.seed))
+    }
+
+    pub(super) fn refinement_len(&self) -> usize {
+        abc::refinement_len(self.table_rows, self.parameters, self.summaries)
     }
 
     /// The numbers that the sampler borrows, and those of its table.
