@@ -1,10 +1,12 @@
 //! One chain, from its start through warm-up to its draws.
 
 use super::fit::Fit;
-use super::kernel::{Kernel, Move, Rate, Space};
+use super::kernel::{Kernel, first_step};
 use super::ladder::Ladder;
 use super::map::{Bounds, Map, Projection, Radial, Shape};
-use super::proposal::Proposal;
+use super::schedule::{Move, Rate};
+use super::space::Space;
+
 use super::site::Site;
 use super::table::{BATCH, Table, cell};
 use super::{Batch, Method, Settings, Target};
@@ -12,7 +14,7 @@ use crate::numbers::memory::{copy, head_mut, take};
 use crate::prior::{Domain, Prior};
 use crate::{Error, Key, Point, Real, math};
 
-/// How many numbers a chain needs: about `3 dim² + 150 dim`, and `2 dim` more for each temperature.
+/// How many numbers a chain needs: about `3 dim² + 150 dim` (`7.5 dim²` when that is more), and `2 dim` more for each temperature.
 pub const fn memory_len(dim: usize, temperatures: usize) -> usize {
     // No length depends on the precision.
     type T = f32;
@@ -65,6 +67,10 @@ pub struct Report<T> {
     pub evaluations: u64,
     /// How much of the map is in use.
     pub shape: Shape,
+    /// How badly the map fits the necks that warm-up found, as in a funnel: the divergence of its
+    /// conditional laws, or 0 without necks. Beyond [`MAX_NECK_MISFIT`](super::MAX_NECK_MISFIT) the
+    /// chain may never enter them, and yet look well mixed.
+    pub neck_misfit: T,
     /// The standard deviation of a local move.
     pub step: T,
     /// Independent moves since warm-up. Their acceptance says how well the map fits.
@@ -188,12 +194,16 @@ impl<'m, P: Point> Chain<'m, P> {
 
     /// What the chain has done so far.
     pub fn report(&self) -> Report<P::Real> {
-        let Core { state, space, .. } = &self.core;
+        let Core {
+            state, space, fit, ..
+        } = &self.core;
+        let (shape, step) = state.kernel.shape_and_step(space);
         Report {
             warm_up_evaluations: state.warm_up_evaluations,
             evaluations: state.evaluations,
-            shape: space.map.form.shape,
-            step: space.ladder.rung(0).step,
+            shape,
+            neck_misfit: fit.progress.neck_misfit,
+            step,
             independent: state.kernel.rates.independent,
             local: state.kernel.rates.local,
             swaps: state.kernel.rates.swaps,
@@ -257,21 +267,23 @@ impl<'m, T: Real> Core<'m, T> {
         let memory = &mut head_mut(memory, needed);
         memory.fill(T::ZERO);
         let size = T::from_usize(dim);
-        let (projection, step) = match settings.method {
-            Method::Auto => (Projection::Learnt(Radial::normal(size)), T::of(2.0) / size),
-            Method::Smtm => (
-                Projection::Plain {
-                    radius: settings.radius.unwrap_or(math::sqrt(size)),
-                },
-                T::of(2.0) / size,
-            ),
-            Method::Mtm | Method::Rwm => (Projection::Flat, T::of(2.4) / math::sqrt(size)),
+        let projection = match settings.method {
+            Method::Auto => Projection::Learnt(Radial::normal(size)),
+            Method::Smtm => Projection::Plain {
+                radius: settings.radius.unwrap_or(math::sqrt(size)),
+            },
+            Method::Mtm | Method::Rwm => Projection::Flat,
         };
         let space = Space {
             table: Table::new(dim, memory).ok_or(too_short)?,
             map: Map::new(dim, projection, memory),
             bounds: Bounds::new(dim, domain, memory)?,
-            ladder: Ladder::new(dim, rungs, settings.step.unwrap_or(step), memory),
+            ladder: Ladder::new(
+                dim,
+                rungs,
+                settings.step.unwrap_or(first_step(projection, dim)),
+                memory,
+            ),
             chosen: Site::new(take(memory, Site::<T>::len(dim))).ok_or(too_short)?,
         };
         let state = State {
@@ -279,7 +291,7 @@ impl<'m, T: Real> Core<'m, T> {
             key: Key::new(0),
             keys: 0,
             asked: 1,
-            kernel: Kernel::new(&settings, 0),
+            kernel: Kernel::new(&settings, dim, 0),
             warm_up_evaluations: 0,
             evaluations: 0,
         };
@@ -296,7 +308,7 @@ impl<'m, T: Real> Core<'m, T> {
     }
 
     fn is_warm(&self) -> bool {
-        self.state.phase == Phase::Stepping && !self.state.kernel.is_tuning()
+        self.state.phase == Phase::Stepping && !self.state.kernel.schedule.is_tuning()
     }
 
     fn next_key(&mut self) -> Key {
@@ -314,10 +326,9 @@ impl<'m, T: Real> Core<'m, T> {
         }
         let State { kernel, key, .. } = &mut self.state;
         while kernel.has_candidates() {
-            let is_warm = !kernel.is_tuning();
             match kernel.judge(&mut self.space, &self.settings, *key) {
-                Some(true) if is_warm => return true,
-                Some(_) => {}
+                Some(true) => return true,
+                Some(false) => {}
                 None => break,
             }
         }
@@ -331,22 +342,12 @@ impl<'m, T: Real> Core<'m, T> {
             settings,
             state,
             space,
-            ..
+            fit,
         } = self;
         let columns = if state.phase == Phase::Stepping {
             state.kernel.propose(space, settings, key)
         } else {
-            space.ladder.site(0).map(|site| {
-                Proposal::Uniform.fill(
-                    BATCH,
-                    key,
-                    &space.map,
-                    &space.bounds,
-                    site.point,
-                    &mut space.table,
-                );
-                BATCH
-            })
+            fit.propose(space, key)
         };
         (state.key, state.asked) = (key, columns.unwrap_or(1) as u8);
     }
@@ -377,18 +378,12 @@ impl<'m, T: Real> Core<'m, T> {
 
     fn start(&mut self) -> Option<()> {
         let ln_density = Some(cell(self.space.table.ln_density, 0)).filter(|x| x.is_finite())?;
-        let mut stream = self.next_key().stream(0);
-        let Space {
-            map,
-            bounds,
-            ladder,
-            ..
-        } = &mut self.space;
-        let site = ladder.site(0)?;
+        let site = self.space.ladder.site(0)?;
         *site.ln_density = ln_density;
         *site.ln_weight += ln_density;
         if self.settings.method == Method::Auto {
-            self.fit.begin(map, bounds, site.point, &mut stream);
+            let key = self.next_key();
+            self.fit.begin(&mut self.space, key)?;
             self.state.phase = Phase::Learning;
         } else {
             self.start_stepping(false);
@@ -397,37 +392,15 @@ impl<'m, T: Real> Core<'m, T> {
     }
 
     fn learn(&mut self) -> Option<()> {
-        let Space {
-            map, table, ladder, ..
-        } = &mut self.space;
-        let is_tempered = ladder.count() > 1;
-        // A tempered chain goes far beyond the mode that it learns, where curves would mislead.
-        let richest = match map.axes.len() {
-            _ if is_tempered => Shape::Elliptical,
-            1 => Shape::Skewed,
-            _ => Shape::Curved,
-        };
-        if !self.fit.learn(map, table, &mut ladder.site(0)?, richest) {
-            return Some(());
+        if self.fit.learn(&mut self.space)? {
+            let is_tempered = self.settings.temperatures > 1;
+            if is_tempered {
+                self.space.map.widen(T::of(TEMPERED_REACH));
+            }
+            let key = self.next_key();
+            self.space.relocate(key)?;
+            self.start_stepping(!is_tempered && self.fit.progress.misfit < T::of(0.25));
         }
-        if is_tempered {
-            map.widen(T::of(TEMPERED_REACH));
-        }
-        let mut stream = self.next_key().stream(0);
-        let Space {
-            map,
-            bounds,
-            ladder,
-            chosen,
-            ..
-        } = &mut self.space;
-        let mut site = ladder.site(0)?;
-        map.locate(bounds, &mut site, chosen.point, &mut stream);
-        if !site.ln_weight.is_finite() {
-            // The first candidate with any weight takes over.
-            *site.ln_weight = -T::MAX;
-        }
-        self.start_stepping(!is_tempered && self.fit.progress.misfit < T::of(0.25));
         Some(())
     }
 
@@ -439,7 +412,7 @@ impl<'m, T: Real> Core<'m, T> {
             .tuning
             .unwrap_or(if map_fits { 256 } else { 1000 + 100 * dim });
         self.space.ladder.fill();
-        self.state.kernel = Kernel::new(&self.settings, tuning);
+        self.state.kernel = Kernel::new(&self.settings, dim as usize, tuning);
         self.state.phase = Phase::Stepping;
     }
 
@@ -458,26 +431,8 @@ impl<'m, T: Real> Core<'m, T> {
         })
     }
 
-    /// Puts the first rung at a point, unless that has no weight.
     fn place(&mut self, point: &[T], ln_density: T) -> Option<()> {
-        let mut stream = self.next_key().stream(0);
-        let Space {
-            map,
-            bounds,
-            ladder,
-            chosen,
-            table,
-        } = &mut self.space;
-        copy(chosen.point, point);
-        *chosen.ln_density = ln_density;
-        map.locate(
-            bounds,
-            chosen,
-            table.features.as_flattened_mut(),
-            &mut stream,
-        );
-        chosen.ln_weight.is_finite().then_some(())?;
-        ladder.site(0)?.copy_from(chosen);
-        Some(())
+        let key = self.next_key();
+        self.space.place(point, ln_density, key)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Chain;
 use super::chain::{Core, State};
-use super::kernel::Space;
 use super::map::Map;
+use super::space::Space;
 use super::table::BATCH;
 use crate::checkpoint::{Error, Reader, Restore, Save, Writer};
 use crate::{Point, Real};
@@ -36,16 +36,16 @@ impl<P: Point> Save for Chain<'_, P> {
             form,
             axes,
             factor,
-            shift,
-            stretch,
+            curves,
         } in [map, &fit.best]
         {
             writer.value(form)?;
-            [axes.as_flattened(), factor, shift, stretch]
+            [axes.as_flattened(), factor, curves.as_flattened()]
                 .iter()
                 .try_for_each(|part| writer.numbers(part))?;
         }
         [
+            &*fit.scratch,
             bounds.0.as_flattened(),
             ladder.rungs.as_flattened(),
             ladder.sites,
@@ -99,16 +99,16 @@ impl<P: Point> Restore for Chain<'_, P> {
             form,
             axes,
             factor,
-            shift,
-            stretch,
+            curves,
         } in [map, &mut fit.best]
         {
             *form = reader.value()?;
-            [axes.as_flattened_mut(), factor, shift, stretch]
+            [axes.as_flattened_mut(), factor, curves.as_flattened_mut()]
                 .iter_mut()
                 .try_for_each(|part| reader.numbers(part))?;
         }
         [
+            &mut *fit.scratch,
             bounds.0.as_flattened_mut(),
             ladder.rungs.as_flattened_mut(),
             ladder.sites,

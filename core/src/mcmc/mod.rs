@@ -36,14 +36,17 @@ mod ladder;
 mod map;
 mod multi_try;
 mod proposal;
+mod schedule;
 mod settings;
 mod site;
+mod space;
 mod table;
 mod target;
 
 pub use chain::{Chain, Draw, Report, Task, memory_len};
-pub use kernel::{Move, Rate};
+pub use fit::MAX_NECK_MISFIT;
 pub use map::Shape;
+pub use schedule::{Move, Rate};
 pub use settings::{Balance, MAX_DIM, MAX_TEMPERATURES, MAX_TRIES, Method, Settings, Steps};
 pub use table::BATCH;
 pub use target::{Batch, Posterior, Target};

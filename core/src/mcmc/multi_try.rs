@@ -39,6 +39,24 @@ impl<T: Real> MultiTry<T> {
         }
     }
 
+    /// The acceptance rate that gives the longest mean squared jump in high dimensions.
+    pub fn best_acceptance(tries: u32, balance: Balance) -> T {
+        let thousandths: u16 = match (tries, balance) {
+            (1, _) => 240,
+            (2, Balance::Local) => 310,
+            (2, Balance::Global) => 320,
+            (3, Balance::Local) => 340,
+            (3, Balance::Global) => 360,
+            (4..=7, Balance::Local) => 390,
+            (4..=7, Balance::Global) => 410,
+            (8..=14, _) => 450,
+            (15..=49, _) => 485,
+            (_, Balance::Local) => 560,
+            (_, Balance::Global) => 500,
+        };
+        T::from_usize(thousandths.into()) / T::of(1000.0)
+    }
+
     /// Whether the next tries are drawn around the chosen one.
     pub fn is_returning(&self) -> bool {
         self.seen >= self.tries

@@ -8,8 +8,12 @@ use crate::{Key, LANES, Lanes, Real, Streams, simd};
 /// Where candidates come from. Each of these is symmetric.
 #[derive(Clone, Copy)]
 pub enum Proposal<'a, T> {
+    /// What the table already holds.
+    Given,
     /// Anywhere on the sphere.
     Uniform,
+    /// The same, but for a given point in the first column.
+    Retaining { sphere: &'a [T], height: T },
     /// A normal step in the tangent plane, pulled back onto the sphere.
     Tangent { sphere: &'a [T], height: T, step: T },
     /// A step in flat space.
@@ -60,6 +64,14 @@ impl<T: Real> Proposal<'_, T> {
         table: &mut Table<'_, T>,
         group: usize,
     ) {
+        if !matches!(self, Self::Given) {
+            self.draw::<L>(key, table, group);
+        }
+        map.apply::<L>(bounds, table, group);
+    }
+
+    #[inline(always)]
+    fn draw<const L: usize>(self, key: Key, table: &mut Table<'_, T>, group: usize) {
         let mut streams = Streams::<L>::new(key, (group * L) as u64);
         store(table.ln_chance, group, streams.unit().ln());
         let mut last = Lanes::ZERO;
@@ -75,7 +87,16 @@ impl<T: Real> Proposal<'_, T> {
             }
         }
         match self {
-            Self::Uniform => normalise(table, last, group),
+            Self::Given | Self::Uniform => normalise(table, last, group),
+            Self::Retaining { sphere, height } => {
+                if group == 0 {
+                    last.set(0, height);
+                    for (row, &value) in table.sphere.iter_mut().zip(sphere) {
+                        store(row, 0, Lanes([value]));
+                    }
+                }
+                normalise(table, last, group);
+            }
             Self::Tangent {
                 sphere,
                 height,
@@ -101,7 +122,6 @@ impl<T: Real> Proposal<'_, T> {
                 }
             }
         }
-        map.apply::<L>(bounds, table, group);
     }
 }
 

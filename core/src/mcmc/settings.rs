@@ -3,7 +3,7 @@
 use crate::{Error, Real};
 
 /// The most parameters that a chain takes. Warm-up time grows as their fourth power.
-pub const MAX_DIM: usize = 500;
+pub const MAX_DIM: usize = 200;
 /// The most tries in one step.
 pub const MAX_TRIES: u32 = 4096;
 /// The most temperatures in one chain.
@@ -134,7 +134,8 @@ impl<T: Real> Settings<T> {
         Self { balance, ..self }
     }
 
-    /// Tempers on the sphere, for a target with several modes. A draw costs one move at each.
+    /// Tempers on the sphere, for a target with several modes. A draw then costs d moves at each
+    /// temperature, but at least 2 and at most 16.
     pub const fn temperatures(self, temperatures: u32) -> Self {
         Self {
             temperatures,

@@ -6,115 +6,107 @@
 //! map can match is learnt at a geometric rate.
 //!
 //! Scores are taken in whitened coordinates, where the Fisher information is near the identity. A
-//! candidate's push is divided by the squared length of its score, as in Kaczmarz's method, so that
-//! one in the neck of a funnel cannot throw the map.
+//! candidate's push is divided by the squared length of its score, as in Kaczmarz's method. One from
+//! the neck of a funnel then sets the location as finely as the neck needs, and cannot throw the map.
 
-use crate::mcmc::map::{Axis, LEAST_TAIL, Map, Projection, Radial, Shape};
+use super::stage::Aim;
+use crate::mcmc::map::{Axis, LEAST_TAIL, Map, Projection, Radial, Shape, flare, is_linked};
 use crate::mcmc::table::{BATCH, Row, Table, norm_squared, records};
+use crate::numbers::memory::head;
 use crate::{Lanes, Real, linalg, math, simd};
 
 pub type All<T> = Lanes<T, BATCH>;
 
+/// A coordinate's own parameters: location, log scale, skew and tail.
+const OWN: usize = 4;
+
 /// Scratch space, of which nothing outlives a step.
 pub struct Gradient<'m, T> {
-    /// For each coordinate, the scores of its location, log scale, skew and tail.
-    scores: &'m mut [[Row<T>; 4]],
+    /// The scores of each coordinate's own parameters.
+    scores: &'m mut [[Row<T>; OWN]],
     /// For each coordinate, its change of location and the factor on its scale.
     changes: &'m mut [[T; 2]],
 }
 
-/// Learning rates: each group of parameters has a share of the step, split among its members.
-#[derive(Clone, Copy)]
+/// Learning rates: each group of parameters has a share of the step, split among its members, and
+/// divided by their information in a standard normal.
 struct Rates<T> {
-    /// Of what each coordinate has one of.
-    axis: T,
-    /// Of what each pair of coordinates has one of.
+    own: [T; OWN],
+    /// How many of those the map's shape uses.
+    in_use: usize,
+    /// Of the factor's entries.
     pair: T,
-    /// Of the overall scale.
-    size: T,
-    /// Of the radial law.
-    radial: T,
+    /// Of a link's bend and tilt.
+    link: T,
+    /// Of the overall scale, and of the radial law's spread, skew and tail.
+    shared: [T; 4],
 }
 
 impl<T: Real> Rates<T> {
-    fn new(dim: T, radial: Radial<T>, learns_radial: bool) -> Self {
+    fn new(map: &Map<'_, T>, radial: Radial<T>, learns_radial: bool) -> Self {
         // A whole batch must not overshoot any one parameter.
-        let most = T::of(1.0 / (1.5 * BATCH as f64));
+        let (most, half, dim) = (T::of(1.0 / (1.5 * BATCH as f64)), T::of(0.5), map.dim());
+        let own = (T::of(0.25) / dim).at_most(most);
+        let size = most * half * (radial.spread * radial.spread).at_most(T::ONE);
+        let radial = if learns_radial { most * half } else { T::ZERO };
+        let (in_use, links) = match map.form.shape {
+            Shape::Standard | Shape::Elliptical => (2, 1),
+            Shape::Skewed => (OWN, 1),
+            Shape::Curved => (OWN, map.links()),
+        };
         Self {
-            axis: (T::of(0.25) / dim).at_most(most),
+            own: [own, own * half, own * half * half, own * half],
+            in_use,
             pair: (T::of(2.0) / (dim * dim)).at_most(most),
-            size: most * T::of(0.5) * (radial.spread * radial.spread).at_most(T::ONE),
-            radial: if learns_radial {
-                most * T::of(0.5)
-            } else {
-                T::ZERO
-            },
+            link: (T::of(0.5) / T::from_usize(links)).at_most(most) * half,
+            shared: [size, radial * half, radial * half, radial],
         }
     }
 }
 
 impl<'m, T: Real> Gradient<'m, T> {
     pub const fn len(dim: usize) -> usize {
-        dim * (4 * BATCH + 2)
+        dim * (OWN * BATCH + 2)
     }
 
-    pub fn new(dim: usize, memory: &mut &'m mut [T]) -> Self {
+    pub fn new(dim: usize, mut memory: &'m mut [T]) -> Self {
         Self {
-            scores: records(memory, 4 * dim).as_chunks_mut().0,
-            changes: records(memory, dim),
+            scores: records(&mut memory, OWN * dim).as_chunks_mut().0,
+            changes: records(&mut memory, dim),
         }
     }
 
     /// Moves the map by each candidate's `push`, in O(d²) for each. Spoils the table's inner rows.
-    pub fn step(
-        &mut self,
-        map: &mut Map<'_, T>,
-        table: &mut Table<'_, T>,
-        push: All<T>,
-        learns_radial: bool,
-    ) {
+    pub fn step(&mut self, map: &mut Map<'_, T>, table: &mut Table<'_, T>, push: All<T>, aim: Aim) {
         let Projection::Learnt(radial) = map.form.projection else {
             return;
         };
-        let rates = Rates::new(map.dim(), radial, learns_radial);
+        let rates = Rates::new(map, radial, aim != Aim::Seek);
+        let mut shared = [[T::ZERO; BATCH]; 4];
+        simd::run(
+            #[inline(always)]
+            || self.score(map, table, radial, aim, &mut shared),
+        );
         simd::run(
             #[inline(always)]
             || {
-                let square = norm_squared(table.sphere, 0);
-                let scores = radial.scores(map.dim(), square, Lanes(*table.height));
-                let (size, mut length) =
-                    self.score_axes(map, table, scores.gain, scores.pull, rates);
-                let mut shared = [
-                    size.0,
-                    scores.spread.0,
-                    scores.warp.skew.0,
-                    scores.warp.tail.0,
-                ];
-                let half = rates.radial * T::of(0.5);
-                let shared_rates = [rates.size, half, half, rates.radial];
-                for (&score, &rate) in shared.iter().zip(&shared_rates) {
-                    length += Lanes(score) * Lanes(score) * rate;
-                }
+                let length = self.length(map, table, &shared, &rates);
                 let mut push = push / length.at_least(Lanes::splat(T::ONE));
                 if !total(length).is_finite() {
-                    let rows = self
-                        .scores
-                        .as_flattened_mut()
+                    let inner = table
+                        .sphere
                         .iter_mut()
-                        .chain(&mut shared)
-                        .chain([&mut push.0]);
-                    silence(
-                        rows.chain(&mut *table.whitened).chain(&mut *table.features),
-                        length,
-                    );
+                        .chain(&mut *table.whitened)
+                        .chain(&mut *table.features);
+                    let scores = self.scores.as_flattened_mut().iter_mut().chain(&mut shared);
+                    silence(inner.chain(scores).chain([&mut push.0]), length);
                 }
-                let mut changes = shared_rates;
-                for (change, &score) in changes.iter_mut().zip(&shared) {
-                    *change *= total(push * Lanes(score));
+                let [ln_size, ln_spread, skew, tail] = changes(&shared, rates.shared, push);
+                self.move_own(map, table, push, ln_size, &rates);
+                if map.form.shape == Shape::Curved {
+                    self.move_links(map, table, push, rates.link);
                 }
-                let [ln_size, ln_spread, skew, tail] = changes;
-                self.move_axes(map, table, push, ln_size, rates);
-                self.move_factor(map, table, rates);
+                self.move_factor(map, table, push * rates.pair);
                 map.form.projection = Projection::Learnt(Radial {
                     spread: radial.spread * math::exp(ln_spread),
                     warp: radial
@@ -125,119 +117,143 @@ impl<'m, T: Real> Gradient<'m, T> {
         );
     }
 
-    /// Fills in the scores. Returns the overall scale's, and the squared length of the others.
+    /// Fills in the scores. Those of the curves' stretches take the place of the sphere points.
     #[inline(always)]
-    fn score_axes(
+    fn score(
         &mut self,
         map: &Map<'_, T>,
-        table: &Table<'_, T>,
-        gain: All<T>,
-        pull: All<T>,
-        rates: Rates<T>,
-    ) -> (All<T>, All<T>) {
-        let (shape, half) = (map.form.shape, T::of(0.5));
-        let (mut size, mut length) = (All::ZERO, All::ZERO);
-        // What a unit score of the location, or of the scale, adds to the length.
-        let (mut by_location, mut by_scale) =
-            (All::splat(rates.axis), All::splat(rates.axis * half));
-        let inputs = table
-            .sphere
-            .iter()
-            .zip(&*table.whitened)
-            .zip(&*table.features);
-        for (index, ((scores, axis), ((&sphere, &whitened), &feature))) in self
+        table: &mut Table<'_, T>,
+        radial: Radial<T>,
+        aim: Aim,
+        shared: &mut [Row<T>; 4],
+    ) {
+        let radial = radial.scores(
+            map.dim(),
+            norm_squared(table.sphere, 0),
+            Lanes(*table.height),
+        );
+        let mut size = All::ZERO;
+        let coordinates = self
             .scores
             .iter_mut()
             .zip(&*map.axes)
-            .zip(inputs)
-            .enumerate()
-        {
-            let [location_row, scale_row, skew_row, tail_row] = scores;
+            .zip(&mut *table.sphere);
+        for (index, (([location, scale, skew, tail], axis), sphere)) in coordinates.enumerate() {
             let axis = Axis::read(axis);
-            let (mut value, mut pull) = (Lanes(sphere) * gain, Lanes(sphere) * pull);
-            if shape >= Shape::Skewed {
-                let warped = axis.warp.apply(value);
-                let scores = axis.warp.scores(value, &warped, pull);
+            let (mut value, mut pull) =
+                (Lanes(*sphere) * radial.gain, Lanes(*sphere) * radial.pull);
+            if map.form.shape >= Shape::Skewed {
+                let [flared, slope] = flare::apply(value);
+                let warped = axis.warp.apply(flared);
+                let scores = axis
+                    .warp
+                    .scores(flared, &warped, flare::pull(value, slope, pull));
                 (value, pull) = (warped.value, scores.output);
-                (*skew_row, *tail_row) = (scores.skew.0, scores.tail.0);
-                length += (scores.skew * scores.skew * half + scores.tail * scores.tail)
-                    * (rates.axis * half);
+                (*skew, *tail) = (scores.skew.0, scores.tail.0);
             }
-            let (mut location, scale) = (-pull, -(pull * value + T::ONE));
-            if shape == Shape::Curved {
-                let [_, ln_stretch] = map.curve(index, table.features, 0);
-                location *= (-ln_stretch).exp();
-            }
-            (*location_row, *scale_row) = (location.0, scale.0);
-            size += scale;
-            length += location * location * by_location + scale * scale * by_scale;
-            by_location += Lanes(whitened) * Lanes(whitened) * rates.pair;
-            if shape == Shape::Curved {
-                let feature = Lanes(feature) * (T::ONE / axis.width);
-                let bowl = feature * feature - T::ONE;
-                by_location += bowl * bowl * (rates.pair * half);
-                by_scale += feature * feature * (rates.pair * half);
-            }
-        }
-        (size, length)
-    }
-
-    /// Moves all but the centre and the factor, and leaves the location scores multiplied by `push`.
-    #[inline(always)]
-    fn move_axes(
-        &mut self,
-        map: &mut Map<'_, T>,
-        table: &mut Table<'_, T>,
-        push: All<T>,
-        ln_size: T,
-        rates: Rates<T>,
-    ) {
-        let (shape, half) = (map.form.shape, T::of(0.5));
-        let curves = linalg::rows_mut(map.shift).zip(linalg::rows_mut(map.stretch));
-        for (index, ((scores, change), (shifts, stretches))) in self
-            .scores
-            .iter_mut()
-            .zip(&mut *self.changes)
-            .zip(curves)
-            .enumerate()
-        {
-            let [location_row, scale, ..] = scores;
-            let (location, scale) = (Lanes(*location_row) * push, Lanes(*scale) * push);
-            *location_row = location.0;
-            let mut offset = rates.axis * total(location);
-            let ln_growth = rates.axis * half * total(scale) + ln_size;
-            let growth = math::exp(ln_growth);
-            map.form.ln_determinant += ln_growth;
-            if shape == Shape::Curved {
-                let earlier = map.axes.iter().zip(&*table.features).take(index);
-                for ((shift, stretch), (axis, &feature)) in
-                    shifts.iter_mut().zip(stretches).zip(earlier)
-                {
-                    let per_width = T::ONE / Axis::read(axis).width;
-                    let feature = Lanes(feature) * per_width;
-                    // Less its mean, so that bending a coordinate does not also move it.
-                    let bend = rates.pair * half * total(location * (feature * feature - T::ONE));
-                    offset -= bend;
-                    *shift = (*shift + bend * per_width * per_width) / growth;
-                    *stretch += rates.pair * half * total(scale * feature) * per_width;
+            (*location, *scale) = ((-pull).0, (-(pull * value + T::ONE)).0);
+            size += Lanes(*scale);
+            if map.form.shape == Shape::Curved {
+                let (linear, pivot) =
+                    map.linear(index, &axis, table.whitened.iter().map(|&row| Lanes(row)));
+                let curve = map.curve(
+                    index,
+                    &axis,
+                    table.features.iter().map(|&row| Lanes(row)),
+                    linear,
+                    pivot,
+                );
+                let scores = curve.scores(-pull, Lanes(*scale));
+                (*location, *sphere) = (scores.location.0, scores.stretch.0);
+                // Probes have set such a curve more finely than these steps could keep it.
+                if aim == Aim::Necks && map.has_neck(index) {
+                    (*location, *sphere) = ([T::ZERO; BATCH], [T::ZERO; BATCH]);
                 }
             }
-            *change = [offset, growth];
         }
-        if shape < Shape::Skewed {
-            return;
+        *shared = [
+            size.0,
+            radial.spread.0,
+            radial.warp.skew.0,
+            radial.warp.tail.0,
+        ];
+    }
+
+    /// The squared length of each candidate's score, with each parameter weighted by its rate.
+    #[inline(always)]
+    fn length(
+        &self,
+        map: &Map<'_, T>,
+        table: &Table<'_, T>,
+        shared: &[Row<T>; 4],
+        rates: &Rates<T>,
+    ) -> All<T> {
+        let mut length = All::ZERO;
+        for (score, &rate) in shared.iter().zip(&rates.shared) {
+            length += square(score) * rate;
         }
-        for ((stored, &[_, _, skew, tail]), &feature) in
-            map.axes.iter_mut().zip(&*self.scores).zip(&*table.features)
+        let mut earlier = All::ZERO;
+        let inner = table
+            .sphere
+            .iter()
+            .zip(&*table.whitened)
+            .zip(linalg::rows(map.curves));
+        for (index, (scores @ [location, ..], ((stretch, whitened), links))) in
+            self.scores.iter().zip(inner).enumerate()
         {
+            for (score, &rate) in scores.iter().zip(&rates.own).take(rates.in_use) {
+                length += square(score) * rate;
+            }
+            length += square(location) * earlier * rates.pair;
+            earlier += square(whitened);
+            if map.form.shape != Shape::Curved {
+                continue;
+            }
+            for (link, (axis, feature)) in links
+                .iter()
+                .zip(map.axes.iter().zip(&*table.features))
+                .take(index)
+            {
+                if is_linked(link) {
+                    let [line, bowl] = terms(feature, T::ONE / Axis::read(axis).width);
+                    length += (square(location) * bowl * bowl + square(stretch) * line * line)
+                        * rates.link;
+                }
+            }
+        }
+        length
+    }
+
+    /// Moves each coordinate's own parameters, but only notes the changes of location and scale.
+    #[inline(always)]
+    fn move_own(
+        &mut self,
+        map: &mut Map<'_, T>,
+        table: &Table<'_, T>,
+        push: All<T>,
+        ln_size: T,
+        rates: &Rates<T>,
+    ) {
+        let parts = map
+            .axes
+            .iter_mut()
+            .zip(linalg::rows_mut(map.curves))
+            .zip(&*table.features);
+        for ((scores, change), ((stored, row), &feature)) in
+            self.scores.iter().zip(&mut *self.changes).zip(parts)
+        {
+            let [offset, ln_scale, skew, tail] =
+                changes(head(scores, rates.in_use), rates.own, push);
+            let growth = math::exp(ln_scale + ln_size);
+            map.form.ln_determinant += ln_scale + ln_size;
+            *change = [offset, growth];
             let mut axis = Axis::read(stored);
-            let (skew, tail) = (total(push * Lanes(skew)) * half, total(push * Lanes(tail)));
-            axis.warp = axis.warp.nudged(
-                skew * rates.axis * half,
-                tail * rates.axis * half,
-                T::of(LEAST_TAIL),
-            );
-            if shape == Shape::Curved {
+            if map.form.shape >= Shape::Skewed {
+                axis.warp = axis.warp.nudged(skew, tail, T::of(LEAST_TAIL));
+            }
+            if let (Shape::Curved, Some([_, force])) = (map.form.shape, row.last_mut()) {
+                // Here and in the bends, the mean stays where it is while the scale grows.
+                *force /= growth;
                 // A running mean of the feature's size, scaled to be the sd of a normal one.
                 let sizes = Lanes(feature)
                     .abs()
@@ -249,10 +265,41 @@ impl<'m, T: Real> Gradient<'m, T> {
         }
     }
 
-    /// `centre += factor offsets`, and `factor *= growths + Σ location whitenedᵀ` below the diagonal.
-    /// A running sum along each row makes that product O(d²).
     #[inline(always)]
-    fn move_factor(&self, map: &mut Map<'_, T>, table: &Table<'_, T>, rates: Rates<T>) {
+    fn move_links(&mut self, map: &mut Map<'_, T>, table: &Table<'_, T>, push: All<T>, rate: T) {
+        let scores = self
+            .scores
+            .iter()
+            .zip(&*table.sphere)
+            .zip(&mut *self.changes);
+        for (index, (links, ((&[location, ..], &stretch), [offset, growth]))) in
+            linalg::rows_mut(map.curves).zip(scores).enumerate()
+        {
+            let (location, stretch) = (Lanes(location) * push * rate, Lanes(stretch) * push * rate);
+            for (link, (axis, feature)) in links
+                .iter_mut()
+                .zip(map.axes.iter().zip(&*table.features))
+                .take(index)
+            {
+                if is_linked(link) {
+                    let (per_width, [bend, tilt]) = (T::ONE / Axis::read(axis).width, link);
+                    let [line, bowl] = terms(feature, per_width);
+                    let more_bend = total(location * bowl);
+                    *offset -= more_bend;
+                    *bend = (*bend + more_bend * per_width * per_width) / *growth;
+                    *tilt += total(stretch * line) * per_width;
+                }
+            }
+        }
+    }
+
+    /// `centre += factor offsets`, and `factor *= growths + Σ push location whitenedᵀ` below the
+    /// diagonal. A running sum along each row makes that product O(d²).
+    #[inline(always)]
+    fn move_factor(&mut self, map: &mut Map<'_, T>, table: &Table<'_, T>, push: All<T>) {
+        for [location, ..] in &mut *self.scores {
+            *location = (Lanes(*location) * push).0;
+        }
         for (stored, row) in map.axes.iter_mut().zip(linalg::rows_mut(map.factor)) {
             let (mut later, mut offset) = (All::ZERO, T::ZERO);
             let columns = self.scores.iter().zip(&*self.changes).zip(&*table.whitened);
@@ -260,7 +307,7 @@ impl<'m, T: Real> Gradient<'m, T> {
                 row.iter_mut().zip(columns).rev()
             {
                 let old = *entry;
-                *entry = old * growth + rates.pair * total(later * Lanes(whitened));
+                *entry = old * growth + total(later * Lanes(whitened));
                 later += Lanes(location) * old;
                 offset += old * moved;
             }
@@ -272,6 +319,28 @@ impl<'m, T: Real> Gradient<'m, T> {
             .write();
         }
     }
+}
+
+/// The step of each parameter that has a score, and zero for the rest.
+#[inline(always)]
+fn changes<T: Real, const N: usize>(scores: &[Row<T>], rates: [T; N], push: All<T>) -> [T; N] {
+    let mut changes = [T::ZERO; N];
+    for ((change, &score), &rate) in changes.iter_mut().zip(scores).zip(&rates) {
+        *change = rate * total(push * Lanes(score));
+    }
+    changes
+}
+
+/// A standardised feature, and its square less the mean, so that bending a coordinate does not move it.
+#[inline(always)]
+fn terms<T: Real>(feature: &Row<T>, per_width: T) -> [All<T>; 2] {
+    let line = Lanes(*feature) * per_width;
+    [line, line * line - T::ONE]
+}
+
+#[inline(always)]
+fn square<T: Real>(row: &Row<T>) -> All<T> {
+    Lanes(*row) * Lanes(*row)
 }
 
 /// The sum over a batch, by halves: an order that is fixed, and that vectorises.

@@ -1,141 +1,94 @@
 //! Learning the map of [`Method::Auto`](super::Method::Auto). No draws are stored.
 //!
-//! First the map seeks the mass, as an annealed normal law. Then it takes on one [`Shape`] after
-//! another, each until it stops improving, and ends with the first that fits. If none does, it starts
-//! again with the parameters in reverse order, and keeps the best map that it has seen.
+//! First the map seeks the mass. Then it takes on one [`Shape`] after another, each until it stops
+//! improving, and ends with the first that fits. If none does, it starts again with the parameters in
+//! another order, and keeps the best map that it has seen.
 
 mod gradient;
+mod probe;
 mod review;
+mod stage;
 
 use gradient::Gradient;
+use probe::Equations;
 use review::Review;
+use stage::{Aim, FAIR, GOOD, Grade, Stage};
 
-use super::map::{Axis, Bounds, Map, Projection, Shape};
-use super::site::Site;
-use super::table::{BATCH, Table};
-use crate::{Real, Stream, linalg, math};
+use super::map::{Axis, Map, Projection, Shape};
+use super::proposal::Proposal;
+use super::space::Space;
+use super::table::BATCH;
+use crate::numbers::memory::take;
+use crate::{Key, Real, linalg};
 
-/// A misfit that ends learning at once. Some 93% of independent moves are then accepted.
-const CLOSE: f64 = 0.04;
-/// A misfit at which a richer shape is not worth its cost.
-const GOOD: f64 = 0.12;
-/// A misfit at which another order of the parameters is not worth trying.
-const FAIR: f64 = 0.5;
-/// The most rounds that seeking, or any one shape, may take.
-const MOST_ROUNDS: u32 = 200;
-
-/// Sums over the batches of a round.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
-struct Round<T> {
-    batches: u32,
-    /// Batches in which some candidate had weight.
-    reviewed: u32,
-    merit: T,
-    misfit: T,
-    power: T,
-}
-
-/// Seeking, or learning one shape.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
-struct Stage<T> {
-    is_seeking: bool,
-    rounds: u32,
-    /// Rounds that were no better than an earlier one. Each halves the gain, except in seeking.
-    stalls: u32,
-    best_merit: T,
-}
-
-impl<T: Real> Stage<T> {
-    fn new(is_seeking: bool) -> Self {
-        Self {
-            is_seeking,
-            rounds: 0,
-            stalls: 0,
-            best_merit: -T::INFINITY,
-        }
-    }
-
-    /// The inverse of the gain.
-    fn caution(&self) -> u32 {
-        if self.is_seeking {
-            1
-        } else {
-            2 << self.stalls.min(3)
-        }
-    }
-
-    /// Takes in the means of a round, and says whether the stage is over.
-    fn ends_with(&mut self, merit: T, misfit: T, power: T) -> bool {
-        self.rounds += 1;
-        let margin = T::of(if self.is_seeking { 0.2 } else { 0.01 });
-        let has_improved = merit > self.best_merit + margin;
-        self.best_merit = self.best_merit.at_least(merit);
-        self.stalls += u32::from(!has_improved);
-        let has_converged = if !self.is_seeking {
-            misfit < T::of(CLOSE) || self.stalls == 3 || (!has_improved && misfit < T::of(GOOD))
-        } else if power < T::of(0.9) {
-            // Merits at different powers cannot be compared.
-            (self.stalls, self.best_merit) = (0, -T::INFINITY);
-            false
-        } else {
-            self.stalls *= u32::from(!has_improved);
-            misfit < T::of(FAIR) || self.stalls == 2
-        };
-        has_converged || self.rounds >= MOST_ROUNDS
-    }
-}
+/// The [`Report::neck_misfit`](super::Report::neck_misfit) beyond which draws cannot be trusted.
+pub const MAX_NECK_MISFIT: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
 pub struct Progress<T> {
-    round: Round<T>,
     stage: Stage<T>,
-    is_reversed: bool,
+    /// The coordinate that is being probed, and the batches that it has had.
+    probe: Option<(u32, u32)>,
+    /// How many orders of the parameters have been given up.
+    orders: u32,
     /// Of the best map so far.
     merit: T,
     /// Of the best map so far: about the variance of its log weights.
     pub misfit: T,
+    /// Of the best map so far: see [`Stage::neck_misfit`].
+    pub neck_misfit: T,
 }
 
 pub struct Fit<'m, T> {
     pub progress: Progress<T>,
     pub best: Map<'m, T>,
-    gradient: Gradient<'m, T>,
+    /// Holds a [`Gradient`] or some [`Equations`].
+    pub scratch: &'m mut [T],
 }
 
 impl<'m, T: Real> Fit<'m, T> {
     pub const fn len(dim: usize) -> usize {
-        Map::<T>::len(dim) + Gradient::<T>::len(dim)
+        Map::<T>::len(dim) + Self::scratch_len(dim)
+    }
+
+    const fn scratch_len(dim: usize) -> usize {
+        let (gradient, equations) = (Gradient::<T>::len(dim), Equations::<T>::len(dim));
+        if gradient > equations {
+            gradient
+        } else {
+            equations
+        }
     }
 
     pub fn new(dim: usize, memory: &mut &'m mut [T]) -> Self {
         let progress = Progress {
-            round: Round::default(),
-            stage: Stage::new(true),
-            is_reversed: false,
+            stage: Stage::new(Aim::Seek),
+            probe: None,
+            orders: 0,
             merit: -T::INFINITY,
             misfit: T::INFINITY,
+            neck_misfit: T::ZERO,
         };
         Self {
             progress,
             best: Map::new(dim, Projection::Flat, memory),
-            gradient: Gradient::new(dim, memory),
+            scratch: take(memory, Self::scratch_len(dim)),
         }
     }
 
-    /// Centres the map on the start.
-    pub fn begin(
-        &mut self,
-        map: &mut Map<'_, T>,
-        bounds: &Bounds<'_, T>,
-        start: &[T],
-        stream: &mut Stream,
-    ) {
-        for (stored, &value) in map.axes.iter_mut().zip(start) {
+    /// Centres the map on the chain's start.
+    pub fn begin(&mut self, space: &mut Space<'_, T>, key: Key) -> Option<()> {
+        let Space {
+            map,
+            bounds,
+            ladder,
+            ..
+        } = space;
+        let mut stream = key.stream(0);
+        for (stored, &value) in map.axes.iter_mut().zip(&*ladder.site(0)?.point) {
             let axis = Axis::read(stored);
-            let (centre, _) = bounds.invert(axis.parameter, value, stream);
+            let (centre, _) = bounds.invert(axis.parameter, value, &mut stream);
             // Wide enough for the candidates to differ from a distant start.
             let width = (centre.abs() * T::of(1e-3)).at_least(T::ONE);
             *stored = Axis {
@@ -147,97 +100,166 @@ impl<'m, T: Real> Fit<'m, T> {
         }
         map.restart();
         self.best.copy_from(map);
+        Some(())
     }
 
-    /// Learns from a full table of uniform proposals, and moves `site` to the best of them. Returns
-    /// whether the map is final. It will be no richer than `richest`.
-    pub fn learn(
-        &mut self,
-        map: &mut Map<'_, T>,
-        table: &mut Table<'_, T>,
-        site: &mut Site<'_, T>,
-        richest: Shape,
-    ) -> bool {
-        let Progress { round, stage, .. } = &mut self.progress;
-        round.batches += 1;
-        match Review::new(table, map.dim(), stage.is_seeking) {
+    /// Fills the table with the next points to learn from, and returns their number.
+    pub fn propose(&self, space: &mut Space<'_, T>, key: Key) -> Option<usize> {
+        // Once the mass is found, each batch holds the chain's own point. Where the map is too thin
+        // that point has a high weight, and so stays until the map has come to cover it.
+        let retains = self.progress.stage.aim != Aim::Seek && self.progress.probe.is_none();
+        if retains {
+            space.relocate(key)?;
+        }
+        let Space {
+            map,
+            bounds,
+            table,
+            ladder,
+            ..
+        } = space;
+        let site = ladder.site(0)?;
+        if let Some((coordinate, _)) = self.progress.probe {
+            probe::lay_out(coordinate as usize, map, table, &mut key.stream(0));
+            let projection = core::mem::replace(&mut map.form.projection, Projection::Flat);
+            Proposal::Given.fill(probe::COLUMNS, key, map, bounds, site.point, table);
+            map.form.projection = projection;
+            return Some(probe::COLUMNS);
+        }
+        let proposal = if retains {
+            Proposal::Retaining {
+                sphere: site.sphere,
+                height: *site.height,
+            }
+        } else {
+            Proposal::Uniform
+        };
+        proposal.fill(BATCH, key, map, bounds, site.point, table);
+        Some(BATCH)
+    }
+
+    /// Learns from the evaluated table, and returns whether the map is final.
+    pub fn learn(&mut self, space: &mut Space<'_, T>) -> Option<bool> {
+        let Space {
+            map, table, ladder, ..
+        } = space;
+        let Progress { stage, probe, .. } = &mut self.progress;
+        if let Some((coordinate, batches)) = *probe {
+            let mut equations = Equations::new(coordinate as usize, self.scratch, batches == 0);
+            let count = probe::batches(coordinate as usize);
+            stage.neck_misfit += equations.add(map, table)? / T::from_usize(count as usize);
+            *probe = Some((coordinate, batches + 1));
+            if batches + 1 >= count {
+                equations.apply(map);
+                *probe = next_probe(map, coordinate);
+            }
+            return Some(false);
+        }
+        let review = Review::new(table, map.dim(), stage.aim == Aim::Seek);
+        match &review {
             Some(review) => {
-                site.adopt(table, review.best);
-                round.reviewed += 1;
-                round.merit += review.merit;
-                round.misfit += review.misfit;
-                round.power += review.power;
+                ladder.site(0)?.adopt(table, review.chosen);
                 let push = review.push / T::from_usize(stage.caution() as usize);
-                self.gradient.step(map, table, push, !stage.is_seeking);
+                Gradient::new(map.axes.len(), self.scratch).step(map, table, push, stage.aim);
             }
             None => map.widen(T::of(0.8)),
         }
-        // Some three evaluations for each number to learn, and more as the steps shrink.
-        let triangles = if map.form.shape == Shape::Curved {
-            2
-        } else {
-            1
+        // Some three evaluations for each number to learn.
+        let round_len = (3 * map.factor.len() / BATCH).max(16) as u32
+            * if map.form.shape == Shape::Curved {
+                3
+            } else {
+                1
+            };
+        let Some(grade) = stage.record(review.as_ref(), round_len) else {
+            return Some(false);
         };
-        let batches =
-            (3 * map.factor.len() / BATCH).max(16) as u32 * triangles * stage.caution().div_ceil(4);
-        if round.batches < batches {
-            return false;
-        }
-        let Round {
-            reviewed,
-            merit,
-            misfit,
-            power,
-            ..
-        } = core::mem::take(round);
-        let count = T::from_usize(reviewed as usize);
-        let (merit, misfit) = (merit / count, misfit / count);
         map.form.ln_determinant = linalg::ln_determinant(map.factor);
-        stage.ends_with(merit, misfit, power / count)
-            && self.next_stage(map, merit, misfit, richest)
+
+        let is_over = stage.ends_with(grade);
+        if stage.aim == Aim::Necks && !is_over {
+            (*probe, stage.neck_misfit) = (next_probe(map, 0), T::ZERO);
+        } else if map.form.shape == Shape::Curved
+            && !is_over
+            && stage.rounds >= 2
+            && map.prune(grade.misfit)
+        {
+            stage.stalls = 0;
+        }
+        // A tempered chain goes far beyond the mode that it learns, where warps would mislead.
+        let richest = match map.axes.len() {
+            _ if ladder.count() > 1 => Shape::Elliptical,
+            1 => Shape::Skewed,
+            _ => Shape::Curved,
+        };
+        Some(is_over && self.next_stage(map, grade, richest))
     }
 
-    fn next_stage(&mut self, map: &mut Map<'_, T>, merit: T, misfit: T, richest: Shape) -> bool {
+    /// Returns true, with the best map in place, if there is none.
+    fn next_stage(&mut self, map: &mut Map<'_, T>, grade: Grade<T>, richest: Shape) -> bool {
         let progress = &mut self.progress;
-        let was_seeking = core::mem::replace(&mut progress.stage, Stage::new(false)).is_seeking;
-        if was_seeking {
+        let Stage {
+            aim: finished,
+            neck_misfit,
+            ..
+        } = core::mem::replace(&mut progress.stage, Stage::new(Aim::Shape));
+        if finished == Aim::Seek {
             return false;
         }
+        // What probing gains is too little to measure, so it has the benefit of the doubt.
+        let merit = grade.merit + T::of(if finished == Aim::Necks { 0.2 } else { 0.0 });
+        // A neck that defeated one map is still there when another is kept.
+        if finished == Aim::Necks && (merit > progress.merit || progress.neck_misfit == T::ZERO) {
+            progress.neck_misfit = neck_misfit;
+        }
         if merit > progress.merit {
-            (progress.merit, progress.misfit) = (merit, misfit);
+            (progress.merit, progress.misfit) = (merit, grade.misfit);
             self.best.copy_from(map);
         }
-        if progress.misfit >= T::of(GOOD) {
-            if map.form.shape < richest {
-                measure_axes(map);
-                map.form.shape = if map.form.shape == Shape::Skewed {
-                    Shape::Curved
-                } else {
-                    Shape::Skewed
-                };
-                return false;
-            }
-            if richest == Shape::Curved && !progress.is_reversed && progress.misfit >= T::of(FAIR) {
-                (progress.is_reversed, progress.stage) = (true, Stage::new(true));
-                map.axes.reverse();
+        if finished == Aim::Shape
+            && let Some(probe) = next_probe(map, 0)
+        {
+            (progress.stage, progress.probe) = (Stage::new(Aim::Necks), Some(probe));
+            return false;
+        }
+        // The same faults make less misfit in fewer dimensions.
+        let good = T::of(GOOD)
+            * (map.dim() / T::of(8.0))
+                .at_most(T::ONE)
+                .at_least(T::of(0.4));
+        if (progress.misfit >= good || progress.orders > 0) && map.form.shape < richest {
+            map.enrich();
+            return false;
+        }
+        // Links that fit only roughly may run the wrong way, unless probes bear out the user's order.
+        let is_proven =
+            progress.orders == 0 && finished == Aim::Necks && neck_misfit < T::of(MAX_NECK_MISFIT);
+        let is_rough = progress.misfit >= good && !is_proven;
+        let is_poor = progress.misfit >= T::of(FAIR);
+        while map.form.shape == Shape::Curved
+            && (is_poor || (is_rough && map.links() > 0))
+            && progress.orders < 2
+        {
+            progress.orders += 1;
+            if map.reorder(progress.orders == 2) {
                 map.restart();
+                progress.stage = Stage::new(Aim::Seek);
                 return false;
             }
         }
         map.copy_from(&self.best);
+        map.fatten();
+        if map.form.shape < Shape::Curved && !is_poor {
+            // It fits without them, so the necks were only heavy tails.
+            progress.neck_misfit = T::ZERO;
+        }
         true
     }
 }
 
-/// Anchors each feature at the centre, with the width that the linear layer gives it.
-fn measure_axes<T: Real>(map: &mut Map<'_, T>) {
-    for (stored, row) in map.axes.iter_mut().zip(linalg::rows(map.factor)) {
-        let axis = Axis::read(stored);
-        *stored = Axis {
-            anchor: axis.centre,
-            width: math::sqrt(linalg::dot(row, row)),
-            ..axis
-        }
-        .write();
-    }
+/// The first coordinate after `last` that has a neck, with no batches yet.
+fn next_probe<T: Real>(map: &Map<'_, T>, last: u32) -> Option<(u32, u32)> {
+    (last + 1..map.axes.len() as u32)
+        .find(|&index| map.has_neck(index as usize))
+        .map(|index| (index, 0))
 }

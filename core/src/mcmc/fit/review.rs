@@ -8,8 +8,8 @@ use crate::{Lanes, Real, math, simd, sort};
 pub struct Review<T> {
     /// How hard each candidate pulls the map towards itself, or pushes it away.
     pub push: All<T>,
-    /// The column with the most weight.
-    pub best: usize,
+    /// A column drawn in proportion to its weight.
+    pub chosen: usize,
     /// The log of the target's mass, less the map's Rényi divergence of order ½ from the target.
     /// Higher is better, and any two maps can be compared by it.
     pub merit: T,
@@ -32,15 +32,22 @@ impl<T: Real> Review<T> {
         }
         let ln_weights = (Lanes(*table.ln_density) * power + Lanes(*table.ln_jacobian))
             .map(|x| if x.is_finite() { x } else { -T::INFINITY });
+        let top = ln_weights
+            .0
+            .iter()
+            .fold(-T::INFINITY, |top, &x| top.at_least(x));
+        if !top.is_finite() {
+            return None;
+        }
+        let noisy = ln_weights - (-Lanes(*table.ln_chance)).ln();
         let larger = |best, column| {
-            if cell(&ln_weights.0, column) > cell(&ln_weights.0, best) {
+            if cell(&noisy.0, column) > cell(&noisy.0, best) {
                 column
             } else {
                 best
             }
         };
-        let best = (1..BATCH).fold(0, larger);
-        let top = Some(cell(&ln_weights.0, best)).filter(|top| top.is_finite())?;
+        let chosen = (1..BATCH).fold(0, larger);
         // Near the fit, the push is the gradient of the Hellinger distance. Far from it, a lower
         // power of the weights keeps more than one candidate in play.
         let softness = T::of(0.5) / spread(ln_weights).at_least(T::ONE);
@@ -54,10 +61,13 @@ impl<T: Real> Review<T> {
                 let soft = ((ln_weights - top) * softness).exp();
                 let roots = ((ln_weights - top) * T::of(0.5)).exp();
                 let mean_root = total(roots) / count;
+                let mut fresh = roots;
+                fresh.set(0, T::ZERO);
+                let fresh = (total(fresh) / (count - T::ONE)).at_least(T::of(0.01));
                 Self {
                     push: (soft * (count / total(soft)) - T::ONE) * strength,
-                    best,
-                    merit: top + T::of(2.0) * math::ln(mean_root),
+                    chosen,
+                    merit: top + T::of(2.0) * math::ln(fresh),
                     misfit: T::of(4.0)
                         * math::ln(total(roots * roots) / count / (mean_root * mean_root)),
                     power,

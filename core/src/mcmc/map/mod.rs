@@ -1,19 +1,23 @@
 //! The map from the sphere to the user's space.
 //!
 //! 1. The [`Projection`] gives a point u with a spherical law.
-//! 2. A [`Warp`] for each coordinate gives e.
-//! 3. `y_i = Σ shift_ij f_j² + exp(Σ stretch_ij f_j) e_i` over j < i, where the feature `f_j` is
-//!    `x_j` less an anchor, clipped. This straightens bananas and funnels.
+//! 2. A [`flare`] and a [`Warp`] for each coordinate give e.
+//! 3. A [`Curve`] for each gives `y = mean + sd e`, from the *features* of earlier coordinates: each
+//!    one's x less an anchor, clipped.
 //! 4. `x = centre + factor y`, with a lower-triangular factor.
 //! 5. The [`Bounds`] take x into the parameters' domains.
 //!
 //! Layers 2 to 4 are triangular, so the Jacobian is a product and the inverse a substitution.
 
 mod bounds;
+mod curve;
+pub mod flare;
 mod projection;
+mod structure;
 mod warp;
 
 pub use bounds::Bounds;
+pub use curve::{Curve, Link, is_linked};
 pub use projection::{Projection, Radial};
 pub use warp::Warp;
 
@@ -99,9 +103,8 @@ pub struct Map<'m, T> {
     pub form: Form<T>,
     pub axes: &'m mut [[T; 6]],
     pub factor: &'m mut [T],
-    /// A triangle whose diagonal is unused, as is `stretch`'s.
-    pub shift: &'m mut [T],
-    pub stretch: &'m mut [T],
+    /// A triangle, with a row for each [`Curve`].
+    pub curves: &'m mut [Link<T>],
 }
 
 impl<'m, T: Real> Map<'m, T> {
@@ -134,39 +137,13 @@ impl<'m, T: Real> Map<'m, T> {
             },
             axes,
             factor: take(memory, triangle),
-            shift: take(memory, triangle),
-            stretch: take(memory, triangle),
+            curves: records(memory, triangle),
         }
     }
 
     #[inline(always)]
     pub fn dim(&self) -> T {
         T::from_usize(self.axes.len())
-    }
-
-    /// Starts again from a normal law with each axis's centre and width.
-    pub fn restart(&mut self) {
-        self.factor.fill(T::ZERO);
-        self.shift.fill(T::ZERO);
-        self.stretch.fill(T::ZERO);
-        for (stored, row) in self.axes.iter_mut().zip(linalg::rows_mut(self.factor)) {
-            let axis = Axis {
-                warp: Warp {
-                    skew: T::ZERO,
-                    tail: T::of(LEAST_TAIL),
-                },
-                ..Axis::read(stored)
-            };
-            *stored = axis.write();
-            if let Some(pivot) = row.last_mut() {
-                *pivot = axis.width;
-            }
-        }
-        self.form = Form {
-            projection: Projection::Learnt(Radial::normal(self.dim())),
-            shape: Shape::Elliptical,
-            ln_determinant: linalg::ln_determinant(self.factor),
-        };
     }
 
     /// Scales the map about its centre.
@@ -179,8 +156,7 @@ impl<'m, T: Real> Map<'m, T> {
         self.form = other.form;
         copy(self.axes, other.axes);
         copy(self.factor, other.factor);
-        copy(self.shift, other.shift);
-        copy(self.stretch, other.stretch);
+        copy(self.curves, other.curves);
     }
 
     /// Takes a group of the table's sphere points to the user's space, in O(d²).
@@ -203,25 +179,27 @@ impl<'m, T: Real> Map<'m, T> {
             let axis = Axis::read(axis);
             let mut value = load(sphere, group) * gain;
             if shape >= Shape::Skewed {
-                let warped = axis.warp.apply(value);
+                let [flared, slope] = flare::apply(value);
+                let warped = axis.warp.apply(flared);
                 value = warped.value;
-                ln_jacobian += warped.slope.ln();
-            }
-            if shape == Shape::Curved {
-                let [shift, ln_stretch] = self.curve(index, table.features, group);
-                value = shift + ln_stretch.exp() * value;
-                ln_jacobian += ln_stretch;
+                ln_jacobian += (slope * warped.slope).ln();
             }
             if shape >= Shape::Elliptical {
-                store_in(table.whitened, index, group, value);
-                value = Lanes::ZERO;
-                for (&entry, whitened) in triangle_row(self.factor, index)
-                    .iter()
-                    .zip(&*table.whitened)
-                {
-                    value += load(whitened, group) * entry;
+                let (linear, pivot) =
+                    self.linear(index, &axis, column_group(table.whitened, group));
+                if shape == Shape::Curved {
+                    let curve = self.curve(
+                        index,
+                        &axis,
+                        column_group(table.features, group),
+                        linear,
+                        pivot,
+                    );
+                    value = curve.mean + curve.sd * value;
+                    ln_jacobian += curve.sd.ln();
                 }
-                value += axis.centre;
+                store_in(table.whitened, index, group, value);
+                value = linear + value * pivot;
             }
             if shape == Shape::Curved {
                 store_in(
@@ -240,38 +218,39 @@ impl<'m, T: Real> Map<'m, T> {
         store(table.ln_jacobian, group, ln_jacobian);
     }
 
-    /// The shift and the log stretch of one coordinate.
+    /// Where the earlier coordinates put this one through the factor, and its diagonal entry.
+    #[inline(always)]
+    pub fn linear<const L: usize>(
+        &self,
+        index: usize,
+        axis: &Axis<T>,
+        whitened: impl Iterator<Item = Lanes<T, L>>,
+    ) -> (Lanes<T, L>, T) {
+        let (&pivot, row) = triangle_row(self.factor, index)
+            .split_last()
+            .unwrap_or((&T::NAN, &[]));
+        let mut sum = Lanes::ZERO;
+        for (&entry, whitened) in row.iter().zip(whitened) {
+            sum += whitened * entry;
+        }
+        (sum + axis.centre, pivot)
+    }
+
+    /// One coordinate's curve, given what [`Map::linear`] has returned.
     #[inline(always)]
     pub fn curve<const L: usize>(
         &self,
         index: usize,
-        features: &[Row<T>],
-        group: usize,
-    ) -> [Lanes<T, L>; 2] {
-        self.curve_of(
-            index,
-            features.iter().map(
-                #[inline(always)]
-                |row| load(row, group),
-            ),
-        )
-    }
-
-    #[inline(always)]
-    fn curve_of<const L: usize>(
-        &self,
-        index: usize,
+        axis: &Axis<T>,
         features: impl Iterator<Item = Lanes<T, L>>,
-    ) -> [Lanes<T, L>; 2] {
-        let (mut shift, mut ln_stretch) = (Lanes::ZERO, Lanes::ZERO);
-        let entries = triangle_row(self.shift, index)
-            .iter()
-            .zip(triangle_row(self.stretch, index));
-        for ((&by_square, &by_feature), feature) in entries.take(index).zip(features) {
-            shift += feature * by_square * feature;
-            ln_stretch += feature * by_feature;
-        }
-        [shift, ln_stretch]
+        linear: Lanes<T, L>,
+        pivot: T,
+    ) -> Curve<T, L> {
+        Curve::new(
+            triangle_row(self.curves, index),
+            features,
+            (linear - axis.anchor) * (T::ONE / pivot),
+        )
     }
 
     /// Finds the sphere point and the weight of a site from its point and density, in O(d²).
@@ -300,17 +279,30 @@ impl<'m, T: Real> Map<'m, T> {
         if shape >= Shape::Elliptical {
             linalg::solve(self.factor, site.sphere);
         }
-        for (index, (axis, value)) in self.axes.iter().zip(&mut *site.sphere).enumerate() {
+        // From the last coordinate back, so that each still sees the whitened ones before it.
+        let mut rest = &mut *site.sphere;
+        for axis in self.axes.iter().rev() {
+            let Some(value) = rest.split_off_last_mut() else {
+                break;
+            };
             if shape == Shape::Curved {
-                let [shift, ln_stretch] =
-                    self.curve_of(index, features.iter().map(|&f| Lanes([f])));
-                *value = (*value - shift.get(0)) / math::exp(ln_stretch.get(0));
-                ln_jacobian += ln_stretch.get(0);
+                let (index, axis) = (rest.len(), Axis::read(axis));
+                let (linear, pivot) = self.linear(index, &axis, rest.iter().map(|&y| Lanes([y])));
+                let curve = self.curve(
+                    index,
+                    &axis,
+                    features.iter().map(|&f| Lanes([f])),
+                    linear,
+                    pivot,
+                );
+                *value = (*value - curve.mean.get(0)) / curve.sd.get(0);
+                ln_jacobian += math::ln(curve.sd.get(0));
             }
             if shape >= Shape::Skewed {
-                let (input, ln_slope) = Axis::read(axis).warp.invert(*value);
+                let (flared, ln_slope) = Axis::read(axis).warp.invert(*value);
+                let (input, slope) = flare::invert(flared);
                 *value = input;
-                ln_jacobian += ln_slope;
+                ln_jacobian += ln_slope + math::ln(slope);
             }
         }
         let mut square = linalg::dot(site.sphere, site.sphere);
@@ -330,6 +322,17 @@ impl<'m, T: Real> Map<'m, T> {
             T::NAN
         };
     }
+}
+
+#[inline(always)]
+fn column_group<T: Real, const L: usize>(
+    rows: &[Row<T>],
+    group: usize,
+) -> impl Iterator<Item = Lanes<T, L>> {
+    rows.iter().map(
+        #[inline(always)]
+        move |row| load(row, group),
+    )
 }
 
 /// Row `index` of a triangle, diagonal included.

@@ -2,7 +2,7 @@
 
 use agnesi::diagnostics::{Diagnoser, Diagnostics};
 use agnesi::math;
-use agnesi::mcmc::{Method, Rate, Report, Settings};
+use agnesi::mcmc::{MAX_NECK_MISFIT, Method, Rate, Report, Settings};
 use agnesi::prior::{Domain, Scale};
 use anyhow::Result;
 
@@ -159,6 +159,17 @@ impl Checks {
                 "{name} ran off beyond {ESCAPED:e}, so the density probably has no finite integral. \
                  Give it a proper prior."
             ));
+        }
+        if reports
+            .iter()
+            .any(|report| report.neck_misfit > MAX_NECK_MISFIT)
+        {
+            verdict.warnings.push(
+                "The spread of some parameters depends strongly on others, as in a funnel, in a way that warm-up \
+                 could not straighten. The chains may miss the narrow part, however well they seem to mix. \
+                 List the governing parameters first, or write the model in its non-centred form."
+                    .to_owned(),
+            );
         }
         let remedy = if settings.method != Method::Auto {
             "Try --method auto, or more --draws."

@@ -1,0 +1,151 @@
+//! Which of the map's terms are in use, and in what order it takes the parameters.
+
+use super::{
+    Axis, Form, LEAST_TAIL, Link, Map, Projection, Radial, Shape, Warp, is_linked, triangle_row,
+};
+use crate::numbers::memory::{head, head_mut};
+use crate::{Real, linalg, math};
+
+/// A link that moves a coordinate by less than this part of its spread is taken for noise.
+const LEAST_LINK: f64 = 0.1;
+/// A coordinate has a neck if a typical feature changes its log scale by this much.
+const NECK_TILT: f64 = 0.3;
+/// A parameter with this many links probably governs the others.
+const HUB_LINKS: usize = 2;
+
+impl<T: Real> Map<'_, T> {
+    /// Starts again from a normal law with each axis's centre and width.
+    pub fn restart(&mut self) {
+        self.factor.fill(T::ZERO);
+        self.curves.fill([T::ZERO; 2]);
+        for (stored, row) in self.axes.iter_mut().zip(linalg::rows_mut(self.factor)) {
+            let axis = Axis {
+                warp: Warp {
+                    skew: T::ZERO,
+                    tail: T::of(LEAST_TAIL),
+                },
+                ..Axis::read(stored)
+            };
+            *stored = axis.write();
+            if let Some(pivot) = row.last_mut() {
+                *pivot = axis.width;
+            }
+        }
+        self.form = Form {
+            projection: Projection::Learnt(Radial::normal(self.dim())),
+            shape: Shape::Elliptical,
+            ln_determinant: linalg::ln_determinant(self.factor),
+        };
+    }
+
+    /// Takes on the next shape. For curves, every pair is linked, as yet too slightly to matter.
+    pub fn enrich(&mut self) {
+        if self.form.shape < Shape::Skewed {
+            self.form.shape = Shape::Skewed;
+
+            return;
+        }
+        self.form.shape = Shape::Curved;
+        let rows = linalg::rows(self.factor).zip(linalg::rows_mut(self.curves));
+        for (index, (stored, (row, curve))) in self.axes.iter_mut().zip(rows).enumerate() {
+            let axis = Axis::read(stored);
+            *stored = Axis {
+                anchor: axis.centre,
+                width: math::sqrt(linalg::dot(row, row)),
+                ..axis
+            }
+            .write();
+            head_mut(curve, index).fill([T::ZERO, T::MIN_POSITIVE]);
+        }
+    }
+
+    /// Cuts the links that are only noise, which the tails would magnify. Returns whether there were any.
+    pub fn prune(&mut self, misfit: T) -> bool {
+        // The noise in a link grows with that of the weights.
+        let least = T::of(LEAST_LINK) * math::sqrt(misfit.at_most(T::ONE));
+        let before = self.links();
+        for (index, row) in linalg::rows_mut(self.curves).enumerate() {
+            for (link, axis) in head_mut(row, index).iter_mut().zip(&*self.axes) {
+                let (&mut [bend, tilt], width) = (&mut *link, Axis::read(axis).width);
+                if (bend * width * width).abs().at_least((tilt * width).abs()) < least {
+                    *link = [T::ZERO; 2];
+                }
+            }
+        }
+        self.links() < before
+    }
+
+    /// Gives heavier tails to the coordinates that others are linked to. Those tails hold the necks.
+    pub fn fatten(&mut self) {
+        for index in 0..self.axes.len() {
+            let is_followed = self.links_to(index).any(is_linked);
+            if let Some(stored) = self.axes.get_mut(index).filter(|_| is_followed) {
+                let axis = Axis::read(stored);
+                *stored = Axis {
+                    warp: axis.warp.nudged(T::ZERO, T::of(0.1), T::of(LEAST_TAIL)),
+                    ..axis
+                }
+                .write();
+            }
+        }
+    }
+
+    /// Each later coordinate's place for a link to this one.
+    fn links_to(&self, index: usize) -> impl Iterator<Item = &Link<T>> {
+        (index + 1..self.axes.len()).filter_map(move |later| self.links_of(later).get(index))
+    }
+
+    /// A coordinate's place for a link to each one before it.
+    #[inline(always)]
+    pub fn links_of(&self, index: usize) -> &[Link<T>] {
+        head(triangle_row(self.curves, index), index)
+    }
+
+    /// How many pairs of coordinates are linked.
+    pub fn links(&self) -> usize {
+        (0..self.axes.len())
+            .flat_map(|index| self.links_of(index))
+            .filter(|link| is_linked(link))
+            .count()
+    }
+
+    /// Whether a coordinate's scale varies widely with those before it.
+    pub fn has_neck(&self, index: usize) -> bool {
+        let mut links = self.links_of(index).iter().zip(&*self.axes);
+        links.any(|(&[_, tilt], axis)| (tilt * Axis::read(axis).width).abs() > T::of(NECK_TILT))
+    }
+
+    /// Puts the parameters with the most links first, and the others in the user's order or its
+    /// reverse. Returns whether that is a change, after which the map must restart.
+    pub fn reorder(&mut self, is_reversed: bool) -> bool {
+        let dim = self.axes.len();
+        let rank = |map: &Self, index: usize, parameter: usize| {
+            let links = map
+                .links_of(index)
+                .iter()
+                .chain(map.links_to(index))
+                .filter(|link| is_linked(link))
+                .count();
+            let place = if is_reversed {
+                dim - parameter
+            } else {
+                parameter
+            };
+            (dim - if links < HUB_LINKS { 0 } else { links }) * (dim + 1) + place
+        };
+        // The anchors are about to be set afresh, so they can carry the ranks through the sort.
+        for index in 0..dim {
+            let Some(axis) = self.axes.get(index).map(Axis::read) else {
+                break;
+            };
+            let anchor = T::from_usize(rank(self, index, axis.parameter));
+            if let Some(stored) = self.axes.get_mut(index) {
+                *stored = Axis { anchor, ..axis }.write();
+            }
+        }
+        let precedes = |a: &[T; 6], b: &[T; 6]| Axis::read(a).anchor < Axis::read(b).anchor;
+        let is_unchanged = self.axes.is_sorted_by(precedes);
+        crate::sort::sort_by(self.axes, precedes);
+        !is_unchanged
+    }
+}
