@@ -1,16 +1,22 @@
 //! `agnesi mcmc`: draws from a built-in target, or from a model file's prior and likelihood.
 
+use std::path::Path;
+
 use agnesi::mcmc::{Balance, MAX_DIM, MAX_TEMPERATURES, MAX_TRIES, Method, Settings, Steps};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Exit, Shared, parse};
 use crate::driver::{Mcmc, OrRefuse};
+use crate::external::{Posterior, Program};
+use crate::input::ModelFile;
 use crate::targets::{Builtin, Kind};
 
 const MAX_CHAINS: u64 = 4096;
 /// The tries of `smtm` and `mtm`, as in the published comparisons.
 const MULTI_TRIES: u32 = 5;
+/// The draws in each chain when every one is a call of a program.
+const PROGRAM_DRAWS: usize = 2500;
 
 /// Draw from a density, with no gradient and no tuning
 #[derive(clap::Args, Debug)]
@@ -75,6 +81,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 pub fn run(args: Args) -> Result<Exit> {
     match Kind::from_name(&args.model) {
         Some(kind) => args.builtin(kind),
+        None if Path::new(&args.model).exists() => args.model_file(),
         None => {
             let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
             let error = anyhow!(
@@ -100,6 +107,43 @@ impl Args {
             let mut started = plan.begin(run)?;
             let mut outcome = started.mcmc(&plan, || &target)?;
             outcome.verdict.notes.extend(target.finding(&outcome.draws));
+            started.publish(&outcome)?;
+            Ok(outcome)
+        })
+    }
+
+    fn model_file(&self) -> Result<Exit> {
+        let check = || {
+            ensure!(
+                self.dim.is_none() && self.nu.is_none(),
+                "--dim and --nu are only for built-in targets"
+            );
+            ModelFile::read(Path::new(&self.model))
+        };
+        let file = check().or_refuse()?;
+        let command = file.likelihood().or_refuse()?;
+        let identity = file.identity(command).or_refuse()?;
+        let prior = file.prior();
+        let start = file
+            .parameters()
+            .iter()
+            .map(|parameter| parameter.start)
+            .collect();
+        let plan = self.plan(Mcmc {
+            start,
+            draws: PROGRAM_DRAWS,
+            ..Mcmc::new(file.names(), &prior)
+        });
+        self.shared.run(&self.model, |run| {
+            let run = identity
+                .iter()
+                .fold(run, |run, (name, contents)| run.fingerprint(name, contents));
+            let (out, rank, seed) = (run.out.clone(), run.rank(), run.seed);
+            let mut started = plan.begin(run)?;
+            let program = Program::new(command, out.as_deref(), rank)?;
+            let mut outcome = started.mcmc(&plan, || Posterior::new(&program, &prior, seed))?;
+            outcome.verdict.warnings.extend(program.warnings()?);
+            outcome.prior_draws = plan.prior_draws(seed);
             started.publish(&outcome)?;
             Ok(outcome)
         })

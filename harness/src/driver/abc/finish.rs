@@ -12,10 +12,14 @@ use crate::driver::Run;
 use crate::output::{AbcRecord, Draws, GenerationRecord, Outcome, Particles, Sampler};
 
 /// The prior draws and simulated summaries that the report's figures are made from.
-const PLOTTED_DRAWS: usize = 4000;
+pub(in crate::driver) const PLOTTED_DRAWS: usize = 4000;
 
 /// Draws from the prior, row by row, on streams that the sampler does not use.
-pub(super) fn prior_draws(prior: &impl SharedPrior, seed: u64, count: usize) -> Vec<f64> {
+pub(in crate::driver) fn prior_draws(
+    prior: &impl SharedPrior,
+    seed: u64,
+    count: usize,
+) -> Vec<f64> {
     let mut rng = Key::new(seed).child(u64::MAX).stream(0);
     flatten((0..count).map(|_| prior.sample(&mut rng)))
 }

@@ -12,6 +12,8 @@ use anyhow::{Result, ensure};
 
 pub use options::{AbcOptions, DEFAULT_BUDGET, DEFAULT_DRAWS, Refine};
 
+pub(super) use finish::{PLOTTED_DRAWS, prior_draws};
+
 use super::{Dismissed, OrRefuse, Run, Started};
 use crate::output::{Outcome, check_names};
 use generations::{Generations, Journal};

@@ -4,16 +4,16 @@ mod crew;
 mod start;
 mod verdict;
 
+use agnesi::Error;
 use agnesi::diagnostics::Diagnoser;
 use agnesi::mcmc::{self, Balance, Chain, Method, Report, Settings, Steps, Task};
-use agnesi::prior::Prior;
-use agnesi::{Error, Point};
 use anyhow::Result;
 
 use crew::Crew;
 pub use crew::Density;
 use verdict::Checks;
 
+use super::abc::{PLOTTED_DRAWS, SharedPrior, prior_draws};
 use super::{Leg, OrRefuse, Run, Started, check_memory};
 use crate::output::{Draws, McmcRecord, Outcome, Sampler, check_names};
 
@@ -47,7 +47,7 @@ pub struct Mcmc<'a, Q> {
     pub start: Vec<Option<f64>>,
 }
 
-impl<'a, Q: Prior<Point: Point<Real = f64>> + Sync> Mcmc<'a, Q> {
+impl<'a, Q: SharedPrior> Mcmc<'a, Q> {
     /// Four chains of 10,000 draws, by the default method.
     pub fn new(names: impl IntoIterator<Item: Into<String>>, prior: &'a Q) -> Self {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
@@ -105,6 +105,15 @@ impl<'a, Q: Prior<Point: Point<Real = f64>> + Sync> Mcmc<'a, Q> {
             );
         }
         run.show("draws", self.draws).start("mcmc")
+    }
+
+    /// Draws for the report to set the posterior against, unless the prior is improper.
+    pub fn prior_draws(&self, seed: u64) -> Option<Draws> {
+        let values = prior_draws(self.prior, seed, PLOTTED_DRAWS);
+        values
+            .iter()
+            .all(|value| value.is_finite())
+            .then(|| Draws::new(self.names.clone(), 1, values))
     }
 
     fn check(&self) -> Result<()> {
@@ -177,7 +186,7 @@ impl Run {
     /// Samples, and writes the files if the run has a folder. Each worker makes its own density.
     pub fn mcmc<Q, D>(self, plan: &Mcmc<'_, Q>, density: impl Fn() -> D + Sync) -> Result<Outcome>
     where
-        Q: Prior<Point: Point<Real = f64>> + Sync,
+        Q: SharedPrior,
         D: Density<Q::Point>,
     {
         let mut started = plan.begin(self)?;
@@ -195,7 +204,7 @@ impl Started {
         density: impl Fn() -> D + Sync,
     ) -> Result<Outcome>
     where
-        Q: Prior<Point: Point<Real = f64>> + Sync,
+        Q: SharedPrior,
         D: Density<Q::Point>,
     {
         let (seed, dim) = (self.run.seed, plan.names.len());

@@ -1,17 +1,17 @@
 //! Where chains start.
 
 use agnesi::mcmc::{BATCH, Batch, Settings};
-use agnesi::prior::{Domain, Prior, Scale};
-use agnesi::{Key, Point, Stream, math};
+use agnesi::prior::{Domain, Scale};
+use agnesi::{Key, Stream, math};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Crew, Density, Mcmc};
-use crate::driver::OrRefuse;
+use crate::driver::{OrRefuse, SharedPrior};
 
 /// How many dispersed starts a chain tries before it gives up.
 const ATTEMPTS: u64 = 100;
 
-impl<Q: Prior<Point: Point<Real = f64>> + Sync> Mcmc<'_, Q> {
+impl<Q: SharedPrior> Mcmc<'_, Q> {
     pub(super) fn check_start(&self) -> Result<()> {
         let dim = self.prior.sample(&mut Stream::new(0)).as_ref().len();
         ensure!(
