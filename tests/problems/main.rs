@@ -5,6 +5,7 @@ mod data;
 mod exact_answers;
 mod metrics;
 mod references;
+mod reproduce;
 mod simulators;
 
 use std::path::Path;

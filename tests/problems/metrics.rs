@@ -1,7 +1,10 @@
 //! The metrics on cases with known answers.
 
 use agnesi::Stream;
-use agnesi_harness::metrics::{C2st, DIRECTIONS, Sample, overscale, sliced_wasserstein};
+use agnesi::abc::Kernel;
+use agnesi_harness::metrics::{
+    C2st, Contributions, DIRECTIONS, Sample, overscale, sliced_wasserstein,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -52,6 +55,19 @@ fn overscale_is_twice_the_mean_variance_ratio_along_the_references_axes() {
     };
     let [wide, reference] = [3.0, 1.0].map(|s| Sample::new(2, square(s).map(shear).concat()));
     assert!((overscale(&wide, &reference) - 10.0).abs() < 1e-9);
+}
+
+#[test]
+fn contributors_match_sums_done_by_hand() {
+    // In one dimension with scale 4, the Cauchy kernel is 1 at a distance of 0 and 1/2 at 2.
+    let (points, parents) = (
+        Sample::new(1, vec![0.0, 1.0]),
+        Sample::new(1, vec![0.0, 2.0]),
+    );
+    let terms = Contributions::new(&points, &parents, Kernel::Cauchy, 4.0);
+    assert!((terms.mean_contributors() - (1.8 + 2.0) / 2.0).abs() < 1e-12);
+    assert!((terms.weights()[0] / terms.weights()[1] - 1.6 / 1.5).abs() < 1e-12);
+    assert!((terms.pooled_share() - 3.1 * 3.1 / (4.0 * 2.53)).abs() < 1e-12);
 }
 
 proptest! {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Exit, print};
-use crate::{problems, targets};
+use crate::{experiments, problems, targets};
 
 /// Prints each model and experiment with a line about it.
 pub fn run() -> Result<Exit> {
@@ -12,9 +12,14 @@ pub fn run() -> Result<Exit> {
         .iter()
         .map(|kind| (kind.name(), kind.description()))
         .collect();
+    let experiments: Vec<_> = experiments::ALL
+        .iter()
+        .map(|experiment| (experiment.name, experiment.title))
+        .collect();
     let sections = [
         section("Models for `agnesi abc`", &simulators),
         section("Models for `agnesi mcmc`", &densities),
+        section("Experiments for `agnesi reproduce`", &experiments),
     ];
     print(sections.join("\n\n"))?;
     Ok(Exit::Passed)

@@ -7,6 +7,7 @@ mod mcmc;
 mod new;
 pub mod parse;
 mod replay;
+mod reproduce;
 mod shared;
 
 use std::process::ExitCode;
@@ -59,6 +60,7 @@ enum Command {
     New(new::Args),
     /// Make one call of a run's program again, and show its output
     Replay(replay::Args),
+    Reproduce(reproduce::Args),
 }
 
 /// Runs the command that the process was started with.
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
             Command::Mcmc(args) => mcmc::run(args),
             Command::New(args) => new::run(args),
             Command::Replay(args) => replay::run(args),
+            Command::Reproduce(args) => reproduce::run(args),
         }
     });
     result.unwrap_or_else(|error| Exit::report(&error)).into()

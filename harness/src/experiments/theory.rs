@@ -3,6 +3,8 @@
 //! Random-walk results are for the target N(0, I) and a step of `length` / √d per coordinate.
 //! A Cauchy step is a Normal step divided by |z|, with one standard normal z for the whole vector.
 
+use std::fmt;
+
 use agnesi::math::{exp, ln, sqrt};
 use statrs::function::{beta::beta_reg, gamma::gamma_lr};
 
@@ -18,17 +20,15 @@ pub enum Step {
     Cauchy,
 }
 
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
 impl Step {
     /// Both laws, in the order that tables list them.
     pub const BOTH: [Self; 2] = [Self::Normal, Self::Cauchy];
-
-    /// The law's name in tables and legends.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Normal => "Normal",
-            Self::Cauchy => "Cauchy",
-        }
-    }
 
     /// Averages a result for Normal steps over this law's random length.
     fn average(self, length: f64, for_normal: impl Fn(f64) -> f64) -> f64 {

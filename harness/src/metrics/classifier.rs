@@ -15,6 +15,8 @@ const LEARNING_RATE: f32 = 0.003;
 /// One number for each unit of a layer.
 type Units = [f32; WIDTH];
 
+const ZERO: Units = [0.0; WIDTH];
+
 /// Features and their class.
 pub(super) type Example<'a> = (&'a [f32], bool);
 
@@ -35,16 +37,15 @@ impl Network {
     pub(super) fn train(dim: usize, examples: &mut [Example], rng: &mut Stream) -> Self {
         let zero = Self::zero(dim);
         let mut network = Self::random(dim, rng);
-        let (mut gradient, mut moments) = (zero.clone(), [zero.clone(), zero.clone()]);
+        let (mut gradient, mut moments) = (zero.clone(), [zero.clone(), zero]);
         let mut forgotten = [1.0; 2];
         for _ in 0..EPOCHS {
             shuffle(examples, rng);
             for batch in examples.chunks(BATCH) {
-                gradient.clone_from(&zero);
                 simd::run(
                     #[inline(always)]
                     || {
-                        network.add_gradient(batch, &mut gradient);
+                        network.find_gradient(batch, &mut gradient);
                         network.adam_step(&mut gradient, &mut moments, &mut forgotten);
                     },
                 );
@@ -59,12 +60,11 @@ impl Network {
     }
 
     fn zero(dim: usize) -> Self {
-        let row = [0.0; WIDTH];
         Self {
-            first: vec![row; dim],
-            second: [row; WIDTH],
-            output: row,
-            biases: [row; 2],
+            first: vec![ZERO; dim],
+            second: [ZERO; WIDTH],
+            output: ZERO,
+            biases: [ZERO; 2],
             output_bias: 0.0,
         }
     }
@@ -87,33 +87,47 @@ impl Network {
     /// Both hidden layers, and the log odds.
     #[inline(always)]
     fn forward(&self, features: &[f32]) -> (Units, Units, f32) {
-        let first = product(features, &self.first, self.biases[0]);
+        let first = product(features.iter().copied(), &self.first, self.biases[0]);
         let first = where_active(&first, first);
-        let second = product(&first, &self.second, self.biases[1]);
+        let second = product(first, &self.second, self.biases[1]);
         let second = where_active(&second, second);
         (first, second, dot(&second, &self.output) + self.output_bias)
     }
 
+    /// The gradient of a batch's log loss, by back-propagation.
     #[inline(always)]
-    fn add_gradient(&self, batch: &[Example], gradient: &mut Self) {
+    fn find_gradient(&self, batch: &[Example], gradient: &mut Self) {
         // With a transposed copy the backward pass also runs along rows, and so in vectors.
         let transposed: [Units; WIDTH] = array::from_fn(|j| array::from_fn(|i| self.second[i][j]));
-        for &(features, class) in batch {
-            let (first, second, ln_odds) = self.forward(features);
-            let error = 1.0 / (1.0 + math::exp(-ln_odds)) - f32::from(class);
-            let at_second = where_active(&second, product(&[error], &[self.output], [0.0; WIDTH]));
-            let at_first = where_active(&first, product(&at_second, &transposed, [0.0; WIDTH]));
-
-            gradient.output_bias += error;
-            add_scaled(&mut gradient.output, error, &second);
-            add_scaled(&mut gradient.biases[1], 1.0, &at_second);
-            add_scaled(&mut gradient.biases[0], 1.0, &at_first);
-            for (row, &input) in gradient.second.iter_mut().zip(&first) {
-                add_scaled(row, input, &at_second);
-            }
-            for (row, &input) in gradient.first.iter_mut().zip(features) {
-                add_scaled(row, input, &at_first);
-            }
+        let [mut first, mut second, mut at_first, mut at_second] = [[ZERO; BATCH]; 4];
+        let mut errors = [0.0; BATCH];
+        for (k, &(features, class)) in batch.iter().enumerate() {
+            let ln_odds;
+            (first[k], second[k], ln_odds) = self.forward(features);
+            errors[k] = 1.0 / (1.0 + math::exp(-ln_odds)) - f32::from(class);
+            at_second[k] = where_active(&second[k], product([errors[k]], &[self.output], ZERO));
+            at_first[k] = where_active(&first[k], product(at_second[k], &transposed, ZERO));
+        }
+        let ones = || batch.iter().map(|_| 1.0);
+        gradient.output_bias = errors.iter().sum();
+        gradient.output = product(errors, &second, ZERO);
+        gradient.biases = [
+            product(ones(), &at_first, ZERO),
+            product(ones(), &at_second, ZERO),
+        ];
+        for (i, row) in gradient.second.iter_mut().enumerate() {
+            *row = product(
+                first[..batch.len()].iter().map(|units| units[i]),
+                &at_second,
+                ZERO,
+            );
+        }
+        for (i, row) in gradient.first.iter_mut().enumerate() {
+            *row = product(
+                batch.iter().map(|(features, _)| features[i]),
+                &at_first,
+                ZERO,
+            );
         }
     }
 
@@ -164,8 +178,8 @@ impl Network {
 
 /// `start` plus the product of a vector and a matrix.
 #[inline(always)]
-fn product(inputs: &[f32], rows: &[Units], mut start: Units) -> Units {
-    for (&input, row) in inputs.iter().zip(rows) {
+fn product(inputs: impl IntoIterator<Item = f32>, rows: &[Units], mut start: Units) -> Units {
+    for (input, row) in inputs.into_iter().zip(rows) {
         add_scaled(&mut start, input, row);
     }
     start

@@ -113,7 +113,7 @@ impl Sample {
     }
 
     /// `count` points by systematic resampling, which repeats as few as the weights allow.
-    pub(super) fn resample(&self, count: usize, rng: &mut Stream) -> Vec<&[f64]> {
+    pub fn resample(&self, count: usize, rng: &mut Stream) -> Vec<&[f64]> {
         let mut picks = Vec::with_capacity(count);
         let mut reach: f64 = rng.unit();
         for (point, weight) in self.iter() {
