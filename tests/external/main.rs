@@ -1,5 +1,6 @@
 //! Users' files and users' programs.
 
+mod cli;
 mod model;
 mod program;
 mod table;
