@@ -90,6 +90,18 @@ pub fn store<T: Real, const L: usize>(row: &mut Row<T>, group: usize, lanes: Lan
     }
 }
 
+/// [`load`] from each row.
+#[inline(always)]
+pub fn column_group<T: Real, const L: usize>(
+    rows: &[Row<T>],
+    group: usize,
+) -> impl Iterator<Item = Lanes<T, L>> {
+    rows.iter().map(
+        #[inline(always)]
+        move |row| load(row, group),
+    )
+}
+
 /// One candidate's entry.
 #[inline(always)]
 pub fn cell<T: Real>(row: &Row<T>, column: usize) -> T {

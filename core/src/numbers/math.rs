@@ -2,7 +2,8 @@
 //!
 //! std's `exp` and `ln` differ between platforms, so a simulator that must repeat bit for bit calls
 //! these, or `libm`. The ones here have no branches or tables, so a loop over them vectorises, and
-//! they stay within 4 units in the last place of `libm`.
+//! they stay within 4 units in the last place of `libm`. On bare metal, where flash is scarce, the
+//! compiler is left to decide whether to inline the two that are called most.
 
 use core::f64::consts::{LN_2, LOG2_E};
 
@@ -70,7 +71,7 @@ pub fn sqrt<T: Real>(x: T) -> T {
 }
 
 /// `e^x`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn exp<T: Real>(x: T) -> T {
     let limit = T::of(1.2 * T::BIAS * LN_2);
     let x = x.at_least(-limit).at_most(limit);
@@ -84,7 +85,7 @@ pub fn exp<T: Real>(x: T) -> T {
 }
 
 /// The natural logarithm.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn ln<T: Real>(x: T) -> T {
     let subnormal = x < T::MIN_POSITIVE;
     let lifted = if subnormal {

@@ -9,13 +9,12 @@
 //! candidate's push is divided by the squared length of its score, as in Kaczmarz's method. One from
 //! the neck of a funnel then sets the location as finely as the neck needs, and cannot throw the map.
 
+use super::rows::{GROUPS, add_scaled, dot, product, total};
 use super::stage::Aim;
 use crate::mcmc::map::{Axis, LEAST_TAIL, Map, Projection, Radial, Shape, flare, is_linked};
-use crate::mcmc::table::{BATCH, Row, Table, norm_squared, records};
-use crate::numbers::memory::head;
-use crate::{Lanes, Real, linalg, math, simd};
-
-pub type All<T> = Lanes<T, BATCH>;
+use crate::mcmc::table::{BATCH, Row, Table, column_group, load, norm_squared, records, store};
+use crate::numbers::memory::{head, head_mut};
+use crate::{LANES, Lanes, Real, linalg, math, simd};
 
 /// A coordinate's own parameters: location, log scale, skew and tail.
 const OWN: usize = 4;
@@ -76,45 +75,67 @@ impl<'m, T: Real> Gradient<'m, T> {
         }
     }
 
-    /// Moves the map by each candidate's `push`, in O(d²) for each. Spoils the table's inner rows.
-    pub fn step(&mut self, map: &mut Map<'_, T>, table: &mut Table<'_, T>, push: All<T>, aim: Aim) {
+    /// Moves the map by `gain` times each candidate's `push`, in O(d²) for each. Spoils the table's
+    /// inner rows.
+    #[inline(never)]
+    pub fn step(
+        &mut self,
+        map: &mut Map<'_, T>,
+        table: &mut Table<'_, T>,
+        push: &Row<T>,
+        gain: T,
+        aim: Aim,
+    ) {
         let Projection::Learnt(radial) = map.form.projection else {
             return;
         };
         let rates = Rates::new(map, radial, aim != Aim::Seek);
-        let mut shared = [[T::ZERO; BATCH]; 4];
-        simd::run(
-            #[inline(always)]
-            || self.score(map, table, radial, aim, &mut shared),
-        );
+        let (mut shared, mut lengths, mut push) = ([[T::ZERO; BATCH]; 4], [T::ZERO; BATCH], *push);
+        for group in 0..GROUPS {
+            simd::run(
+                #[inline(always)]
+                || {
+                    self.score(map, table, radial, aim, &mut shared, group);
+                    let length = self.length(map, table, &shared, &rates, group);
+                    let scaled = load(&push, group) * gain / length.at_least(Lanes::splat(T::ONE));
+                    store(&mut push, group, scaled);
+                    store(&mut lengths, group, length);
+                },
+            );
+        }
+        for (column, _) in lengths
+            .iter()
+            .enumerate()
+            .filter(|(_, length)| !length.is_finite())
+        {
+            // Its scores have overflowed.
+            let inner = [&mut *table.sphere, table.whitened, table.features];
+            let scores = [
+                self.scores.as_flattened_mut(),
+                &mut shared,
+                core::slice::from_mut(&mut push),
+            ];
+            for rows in inner.into_iter().chain(scores) {
+                clear(rows, column);
+            }
+        }
+        let [ln_size, ln_spread, skew, tail] = changes(&shared, rates.shared, &push);
         simd::run(
             #[inline(always)]
             || {
-                let length = self.length(map, table, &shared, &rates);
-                let mut push = push / length.at_least(Lanes::splat(T::ONE));
-                if !total(length).is_finite() {
-                    let inner = table
-                        .sphere
-                        .iter_mut()
-                        .chain(&mut *table.whitened)
-                        .chain(&mut *table.features);
-                    let scores = self.scores.as_flattened_mut().iter_mut().chain(&mut shared);
-                    silence(inner.chain(scores).chain([&mut push.0]), length);
-                }
-                let [ln_size, ln_spread, skew, tail] = changes(&shared, rates.shared, push);
-                self.move_own(map, table, push, ln_size, &rates);
+                self.move_own(map, table, &push, ln_size, &rates);
                 if map.form.shape == Shape::Curved {
-                    self.move_links(map, table, push, rates.link);
+                    self.move_links(map, table, &push, rates.link);
                 }
-                self.move_factor(map, table, push * rates.pair);
-                map.form.projection = Projection::Learnt(Radial {
-                    spread: radial.spread * math::exp(ln_spread),
-                    warp: radial
-                        .warp
-                        .nudged(skew, tail, T::of(Radial::<T>::LEAST_TAIL)),
-                });
+                self.move_factor(map, table, rates.pair);
             },
         );
+        map.form.projection = Projection::Learnt(Radial {
+            spread: radial.spread * math::exp(ln_spread),
+            warp: radial
+                .warp
+                .nudged(skew, tail, T::of(Radial::<T>::LEAST_TAIL)),
+        });
     }
 
     /// Fills in the scores. Those of the curves' stretches take the place of the sphere points.
@@ -126,22 +147,27 @@ impl<'m, T: Real> Gradient<'m, T> {
         radial: Radial<T>,
         aim: Aim,
         shared: &mut [Row<T>; 4],
+        group: usize,
     ) {
-        let radial = radial.scores(
+        let radial = radial.scores::<LANES>(
             map.dim(),
-            norm_squared(table.sphere, 0),
-            Lanes(*table.height),
+            norm_squared(table.sphere, group),
+            load(table.height, group),
         );
-        let mut size = All::ZERO;
+        let mut size = Lanes::ZERO;
         let coordinates = self
             .scores
             .iter_mut()
             .zip(&*map.axes)
             .zip(&mut *table.sphere);
-        for (index, (([location, scale, skew, tail], axis), sphere)) in coordinates.enumerate() {
+        for (index, (([location_row, scale_row, skew_row, tail_row], axis), sphere)) in
+            coordinates.enumerate()
+        {
             let axis = Axis::read(axis);
-            let (mut value, mut pull) =
-                (Lanes(*sphere) * radial.gain, Lanes(*sphere) * radial.pull);
+            let (mut value, mut pull) = (
+                load(sphere, group) * radial.gain,
+                load(sphere, group) * radial.pull,
+            );
             if map.form.shape >= Shape::Skewed {
                 let [flared, slope] = flare::apply(value);
                 let warped = axis.warp.apply(flared);
@@ -149,34 +175,41 @@ impl<'m, T: Real> Gradient<'m, T> {
                     .warp
                     .scores(flared, &warped, flare::pull(value, slope, pull));
                 (value, pull) = (warped.value, scores.output);
-                (*skew, *tail) = (scores.skew.0, scores.tail.0);
+                store(skew_row, group, scores.skew);
+                store(tail_row, group, scores.tail);
             }
-            (*location, *scale) = ((-pull).0, (-(pull * value + T::ONE)).0);
-            size += Lanes(*scale);
+            let (mut location, scale) = (-pull, -(pull * value + T::ONE));
             if map.form.shape == Shape::Curved {
-                let (linear, pivot) =
-                    map.linear(index, &axis, table.whitened.iter().map(|&row| Lanes(row)));
-                let curve = map.curve(
-                    index,
-                    &axis,
-                    table.features.iter().map(|&row| Lanes(row)),
-                    linear,
-                    pivot,
-                );
-                let scores = curve.scores(-pull, Lanes(*scale));
-                (*location, *sphere) = (scores.location.0, scores.stretch.0);
-                // Probes have set such a curve more finely than these steps could keep it.
+                let mut stretch = Lanes::ZERO;
                 if aim == Aim::Necks && map.has_neck(index) {
-                    (*location, *sphere) = ([T::ZERO; BATCH], [T::ZERO; BATCH]);
+                    // Probes have set this curve more finely than these steps could keep it.
+                    location = Lanes::ZERO;
+                } else {
+                    let (linear, pivot) =
+                        map.linear(index, &axis, column_group(table.whitened, group));
+                    let curve = map.curve(
+                        index,
+                        &axis,
+                        column_group(table.features, group),
+                        linear,
+                        pivot,
+                    );
+                    let scores = curve.scores(location, scale);
+                    (location, stretch) = (scores.location, scores.stretch);
                 }
+                store(sphere, group, stretch);
             }
+            store(location_row, group, location);
+            store(scale_row, group, scale);
+            size += scale;
         }
-        *shared = [
-            size.0,
-            radial.spread.0,
-            radial.warp.skew.0,
-            radial.warp.tail.0,
-        ];
+        for (row, score) in
+            shared
+                .iter_mut()
+                .zip([size, radial.spread, radial.warp.skew, radial.warp.tail])
+        {
+            store(row, group, score);
+        }
     }
 
     /// The squared length of each candidate's score, with each parameter weighted by its rate.
@@ -187,36 +220,34 @@ impl<'m, T: Real> Gradient<'m, T> {
         table: &Table<'_, T>,
         shared: &[Row<T>; 4],
         rates: &Rates<T>,
-    ) -> All<T> {
-        let mut length = All::ZERO;
+        group: usize,
+    ) -> Lanes<T, LANES> {
+        let (mut length, mut earlier) = (Lanes::ZERO, Lanes::ZERO);
         for (score, &rate) in shared.iter().zip(&rates.shared) {
-            length += square(score) * rate;
+            length += square(score, group) * rate;
         }
-        let mut earlier = All::ZERO;
-        let inner = table
-            .sphere
-            .iter()
-            .zip(&*table.whitened)
-            .zip(linalg::rows(map.curves));
-        for (index, (scores @ [location, ..], ((stretch, whitened), links))) in
+        let inner = table.sphere.iter().zip(&*table.whitened);
+        for (index, (scores @ [location, ..], (stretch, whitened))) in
             self.scores.iter().zip(inner).enumerate()
         {
-            for (score, &rate) in scores.iter().zip(&rates.own).take(rates.in_use) {
-                length += square(score) * rate;
+            for (score, &rate) in head(scores, rates.in_use).iter().zip(&rates.own) {
+                length += square(score, group) * rate;
             }
-            length += square(location) * earlier * rates.pair;
-            earlier += square(whitened);
+            length += square(location, group) * earlier * rates.pair;
+            earlier += square(whitened, group);
             if map.form.shape != Shape::Curved {
                 continue;
             }
-            for (link, (axis, feature)) in links
+            for (link, (axis, feature)) in map
+                .links_of(index)
                 .iter()
                 .zip(map.axes.iter().zip(&*table.features))
-                .take(index)
             {
                 if is_linked(link) {
-                    let [line, bowl] = terms(feature, T::ONE / Axis::read(axis).width);
-                    length += (square(location) * bowl * bowl + square(stretch) * line * line)
+                    let line = load(feature, group) * (T::ONE / Axis::read(axis).width);
+                    let bowl = line * line - T::ONE;
+                    length += (square(location, group) * bowl * bowl
+                        + square(stretch, group) * line * line)
                         * rates.link;
                 }
             }
@@ -225,12 +256,13 @@ impl<'m, T: Real> Gradient<'m, T> {
     }
 
     /// Moves each coordinate's own parameters, but only notes the changes of location and scale.
+    /// Leaves the location scores multiplied by `push`.
     #[inline(always)]
     fn move_own(
         &mut self,
         map: &mut Map<'_, T>,
         table: &Table<'_, T>,
-        push: All<T>,
+        push: &Row<T>,
         ln_size: T,
         rates: &Rates<T>,
     ) {
@@ -239,11 +271,12 @@ impl<'m, T: Real> Gradient<'m, T> {
             .iter_mut()
             .zip(linalg::rows_mut(map.curves))
             .zip(&*table.features);
-        for ((scores, change), ((stored, row), &feature)) in
-            self.scores.iter().zip(&mut *self.changes).zip(parts)
+        for ((scores, change), ((stored, row), feature)) in
+            self.scores.iter_mut().zip(&mut *self.changes).zip(parts)
         {
             let [offset, ln_scale, skew, tail] =
                 changes(head(scores, rates.in_use), rates.own, push);
+            scores[0] = product(&scores[0], push);
             let growth = math::exp(ln_scale + ln_size);
             map.form.ln_determinant += ln_scale + ln_size;
             *change = [offset, growth];
@@ -255,60 +288,58 @@ impl<'m, T: Real> Gradient<'m, T> {
                 // Here and in the bends, the mean stays where it is while the scale grows.
                 *force /= growth;
                 // A running mean of the feature's size, scaled to be the sd of a normal one.
-                let sizes = Lanes(feature)
+                let sizes = Lanes(*feature)
                     .abs()
                     .at_most(Lanes::splat(T::of(4.0) * axis.width));
                 axis.width +=
-                    T::of(0.02) * (total(sizes) * T::of(1.25 / BATCH as f64) - axis.width);
+                    T::of(0.02) * (total(&sizes.0) * T::of(1.25 / BATCH as f64) - axis.width);
             }
             *stored = axis.write();
         }
     }
 
     #[inline(always)]
-    fn move_links(&mut self, map: &mut Map<'_, T>, table: &Table<'_, T>, push: All<T>, rate: T) {
+    fn move_links(&mut self, map: &mut Map<'_, T>, table: &Table<'_, T>, push: &Row<T>, rate: T) {
         let scores = self
             .scores
             .iter()
             .zip(&*table.sphere)
             .zip(&mut *self.changes);
-        for (index, (links, ((&[location, ..], &stretch), [offset, growth]))) in
+        for (index, (links, (([location, ..], stretch), [offset, growth]))) in
             linalg::rows_mut(map.curves).zip(scores).enumerate()
         {
-            let (location, stretch) = (Lanes(location) * push * rate, Lanes(stretch) * push * rate);
-            for (link, (axis, feature)) in links
+            let (level, stretch) = (total(location), product(stretch, push));
+            for (link, (axis, feature)) in head_mut(links, index)
                 .iter_mut()
                 .zip(map.axes.iter().zip(&*table.features))
-                .take(index)
             {
                 if is_linked(link) {
-                    let (per_width, [bend, tilt]) = (T::ONE / Axis::read(axis).width, link);
-                    let [line, bowl] = terms(feature, per_width);
-                    let more_bend = total(location * bowl);
+                    let (width, [bend, tilt]) = (Axis::read(axis).width, link);
+                    let per_square = T::ONE / (width * width);
+                    // By the square less its mean, so that bending a coordinate does not move it.
+                    let more_bend =
+                        rate * (dot(&product(location, feature), feature) * per_square - level);
                     *offset -= more_bend;
-                    *bend = (*bend + more_bend * per_width * per_width) / *growth;
-                    *tilt += total(stretch * line) * per_width;
+                    *bend = (*bend + more_bend * per_square) / *growth;
+                    *tilt += rate * dot(&stretch, feature) * per_square;
                 }
             }
         }
     }
 
-    /// `centre += factor offsets`, and `factor *= growths + Σ push location whitenedᵀ` below the
+    /// `centre += factor offsets`, and `factor *= growths + rate Σ location whitenedᵀ` below the
     /// diagonal. A running sum along each row makes that product O(d²).
     #[inline(always)]
-    fn move_factor(&mut self, map: &mut Map<'_, T>, table: &Table<'_, T>, push: All<T>) {
-        for [location, ..] in &mut *self.scores {
-            *location = (Lanes(*location) * push).0;
-        }
+    fn move_factor(&self, map: &mut Map<'_, T>, table: &Table<'_, T>, rate: T) {
         for (stored, row) in map.axes.iter_mut().zip(linalg::rows_mut(map.factor)) {
-            let (mut later, mut offset) = (All::ZERO, T::ZERO);
+            let (mut later, mut offset) = ([T::ZERO; BATCH], T::ZERO);
             let columns = self.scores.iter().zip(&*self.changes).zip(&*table.whitened);
-            for (entry, ((&[location, ..], &[moved, growth]), &whitened)) in
+            for (entry, (([location, ..], &[moved, growth]), whitened)) in
                 row.iter_mut().zip(columns).rev()
             {
                 let old = *entry;
-                *entry = old * growth + total(later * Lanes(whitened));
-                later += Lanes(location) * old;
+                *entry = old * growth + rate * dot(&later, whitened);
+                add_scaled(&mut later, old, location);
                 offset += old * moved;
             }
             let axis = Axis::read(stored);
@@ -323,49 +354,23 @@ impl<'m, T: Real> Gradient<'m, T> {
 
 /// The step of each parameter that has a score, and zero for the rest.
 #[inline(always)]
-fn changes<T: Real, const N: usize>(scores: &[Row<T>], rates: [T; N], push: All<T>) -> [T; N] {
+fn changes<T: Real, const N: usize>(scores: &[Row<T>], rates: [T; N], push: &Row<T>) -> [T; N] {
     let mut changes = [T::ZERO; N];
-    for ((change, &score), &rate) in changes.iter_mut().zip(scores).zip(&rates) {
-        *change = rate * total(push * Lanes(score));
+    for ((change, score), &rate) in changes.iter_mut().zip(scores).zip(&rates) {
+        *change = rate * dot(push, score);
     }
     changes
 }
 
-/// A standardised feature, and its square less the mean, so that bending a coordinate does not move it.
 #[inline(always)]
-fn terms<T: Real>(feature: &Row<T>, per_width: T) -> [All<T>; 2] {
-    let line = Lanes(*feature) * per_width;
-    [line, line * line - T::ONE]
+fn square<T: Real>(row: &Row<T>, group: usize) -> Lanes<T, LANES> {
+    load(row, group) * load(row, group)
 }
 
-#[inline(always)]
-fn square<T: Real>(row: &Row<T>) -> All<T> {
-    Lanes(*row) * Lanes(*row)
-}
-
-/// The sum over a batch, by halves: an order that is fixed, and that vectorises.
-#[inline(always)]
-pub fn total<T: Real>(values: All<T>) -> T {
-    #[inline(always)]
-    fn fold<T: Real, const HALF: usize>(values: &[T]) -> Lanes<T, HALF> {
-        match values.as_chunks().0 {
-            &[low, high] => Lanes(low) + Lanes(high),
-            _ => Lanes::splat(T::NAN),
-        }
-    }
-    let Lanes([a, b]) = fold(&fold::<T, 4>(&fold::<T, 8>(&values.0).0).0);
-    a + b
-}
-
-/// Zeroes the candidates whose scores have overflowed.
 #[cold]
-fn silence<'a, T: Real>(rows: impl Iterator<Item = &'a mut Row<T>>, length: All<T>) {
+#[inline(never)]
+fn clear<T: Real>(rows: &mut [Row<T>], column: usize) {
     for row in rows {
-        *row = Lanes(*row)
-            .zip_map(
-                length,
-                |x, length| if length.is_finite() { x } else { T::ZERO },
-            )
-            .0;
+        store(row, column, Lanes([T::ZERO]));
     }
 }

@@ -7,6 +7,7 @@
 mod gradient;
 mod probe;
 mod review;
+mod rows;
 mod stage;
 
 use gradient::Gradient;
@@ -139,6 +140,7 @@ impl<'m, T: Real> Fit<'m, T> {
     }
 
     /// Learns from the evaluated table, and returns whether the map is final.
+    #[inline(never)]
     pub fn learn(&mut self, space: &mut Space<'_, T>) -> Option<bool> {
         let Space {
             map, table, ladder, ..
@@ -159,8 +161,14 @@ impl<'m, T: Real> Fit<'m, T> {
         match &review {
             Some(review) => {
                 ladder.site(0)?.adopt(table, review.chosen);
-                let push = review.push / T::from_usize(stage.caution() as usize);
-                Gradient::new(map.axes.len(), self.scratch).step(map, table, push, stage.aim);
+                let gain = T::ONE / T::from_usize(stage.caution() as usize);
+                Gradient::new(map.axes.len(), self.scratch).step(
+                    map,
+                    table,
+                    &review.push,
+                    gain,
+                    stage.aim,
+                );
             }
             None => map.widen(T::of(0.8)),
         }
@@ -196,6 +204,8 @@ impl<'m, T: Real> Fit<'m, T> {
     }
 
     /// Returns true, with the best map in place, if there is none.
+    #[cold]
+    #[inline(never)]
     fn next_stage(&mut self, map: &mut Map<'_, T>, grade: Grade<T>, richest: Shape) -> bool {
         let progress = &mut self.progress;
         let Stage {

@@ -134,6 +134,7 @@ impl<'a, T: Real> Equations<'a, T> {
 
     /// Takes in a table of evaluated probes, in O(d²) for each. Returns the mean divergence of the
     /// map's conditional law from the target's.
+    #[inline(never)]
     pub fn add(&mut self, map: &Map<'_, T>, table: &Table<'_, T>) -> Option<T> {
         let index = self.coordinate;
         let axis = Axis::read(map.axes.get(index)?);
@@ -194,6 +195,7 @@ impl<'a, T: Real> Equations<'a, T> {
     }
 
     /// Solves the equations and moves the map, in O(d³). Does nothing if they have no finite solution.
+    #[inline(never)]
     pub fn apply(self, map: &mut Map<'_, T>) -> Option<()> {
         let Self {
             coordinate,

@@ -1,13 +1,13 @@
 //! What the weights of one batch say about the map.
 
-use super::gradient::{All, total};
-use crate::mcmc::table::{BATCH, Table, cell};
+use super::rows::{GROUPS, dot, total};
+use crate::mcmc::table::{BATCH, Row, Table, cell, load, store};
 use crate::numbers::memory::head_mut;
-use crate::{Lanes, Real, math, simd, sort};
+use crate::{LANES, Lanes, Real, math, simd, sort};
 
 pub struct Review<T> {
     /// How hard each candidate pulls the map towards itself, or pushes it away.
-    pub push: All<T>,
+    pub push: Row<T>,
     /// A column drawn in proportion to its weight.
     pub chosen: usize,
     /// The log of the target's mass, less the map's Rényi divergence of order ½ from the target.
@@ -27,65 +27,91 @@ impl<T: Real> Review<T> {
     pub fn new(table: &Table<'_, T>, dim: T, anneal: bool) -> Option<Self> {
         let mut power = T::ONE;
         if anneal {
-            let own = spread(Lanes(*table.ln_jacobian)).at_least(math::sqrt(dim * T::of(0.5)));
-            power = (T::of(2.0) * own / spread(Lanes(*table.ln_density))).at_most(T::ONE);
+            let own = Order::of(table.ln_jacobian)
+                .spread
+                .at_least(math::sqrt(dim * T::of(0.5)));
+            power = (T::of(2.0) * own / Order::of(table.ln_density).spread).at_most(T::ONE);
         }
-        let ln_weights = (Lanes(*table.ln_density) * power + Lanes(*table.ln_jacobian))
-            .map(|x| if x.is_finite() { x } else { -T::INFINITY });
-        let top = ln_weights
-            .0
-            .iter()
-            .fold(-T::INFINITY, |top, &x| top.at_least(x));
-        if !top.is_finite() {
-            return None;
+        let mut ln_weights = [T::ZERO; BATCH];
+        for group in 0..GROUPS {
+            let sum =
+                load::<T, LANES>(table.ln_density, group) * power + load(table.ln_jacobian, group);
+            store(
+                &mut ln_weights,
+                group,
+                sum.map(|x| if x.is_finite() { x } else { -T::INFINITY }),
+            );
         }
-        let noisy = ln_weights - (-Lanes(*table.ln_chance)).ln();
-        let larger = |best, column| {
-            if cell(&noisy.0, column) > cell(&noisy.0, best) {
-                column
-            } else {
-                best
-            }
-        };
-        let chosen = (1..BATCH).fold(0, larger);
+        let Order { top, spread } = Order::of(&ln_weights);
+        top.is_finite().then_some(())?;
         // Near the fit, the push is the gradient of the Hellinger distance. Far from it, a lower
         // power of the weights keeps more than one candidate in play.
-        let softness = T::of(0.5) / spread(ln_weights).at_least(T::ONE);
+        let softness = T::of(0.5) / spread.at_least(T::ONE);
         let strength = (math::sqrt(dim) / T::of(3.0))
             .at_least(T::of(2.0))
             .at_most(T::ONE / softness);
+        let [mut push, mut roots, mut lots] = [[T::ZERO; BATCH]; 3];
+        for group in 0..GROUPS {
+            simd::run(
+                #[inline(always)]
+                || {
+                    let ln_weight = load::<T, LANES>(&ln_weights, group) - top;
+                    let root = (ln_weight * T::of(0.5)).exp();
+                    store(&mut push, group, (ln_weight * softness).exp());
+                    store(&mut roots, group, root);
+                    // Each weight over an exponential draw: the largest is a draw by weight.
+                    store(
+                        &mut lots,
+                        group,
+                        root * root / -load(table.ln_chance, group),
+                    );
+                },
+            );
+        }
         let count = T::of(BATCH as f64);
-        Some(simd::run(
-            #[inline(always)]
-            || {
-                let soft = ((ln_weights - top) * softness).exp();
-                let roots = ((ln_weights - top) * T::of(0.5)).exp();
-                let mean_root = total(roots) / count;
-                let mut fresh = roots;
-                fresh.set(0, T::ZERO);
-                let fresh = (total(fresh) / (count - T::ONE)).at_least(T::of(0.01));
-                Self {
-                    push: (soft * (count / total(soft)) - T::ONE) * strength,
-                    chosen,
-                    merit: top + T::of(2.0) * math::ln(fresh),
-                    misfit: T::of(4.0)
-                        * math::ln(total(roots * roots) / count / (mean_root * mean_root)),
-                    power,
+        let (per_mean, sum) = (count / total(&push), total(&roots));
+        // The first column may be the chain's own point, which would flatter the map.
+        let fresh = ((sum - roots[0]) / (count - T::ONE)).at_least(T::of(0.01));
+        Some(Self {
+            push: ((Lanes(push) * per_mean - T::ONE) * strength).0,
+            chosen: (1..BATCH).fold(0, |best, column| {
+                if cell(&lots, column) > cell(&lots, best) {
+                    column
+                } else {
+                    best
                 }
-            },
-        ))
+            }),
+            merit: top + T::of(2.0) * math::ln(fresh),
+            misfit: T::of(4.0) * math::ln(dot(&roots, &roots) * count / (sum * sum)),
+            power,
+        })
     }
 }
 
-/// A standard deviation of the finite values, from their quartiles.
-fn spread<T: Real>(values: All<T>) -> T {
-    let mut sorted = values
-        .map(|x| if x.is_finite() { x } else { T::INFINITY })
-        .0;
-    sort::sort_by(&mut sorted, |a, b| a < b);
-    let count = sorted.iter().filter(|x| x.is_finite()).count();
-    match head_mut(&mut sorted, count - count / 4).get(count / 4..) {
-        Some(&[low, .., high]) => (high - low) / T::of(1.2),
-        _ => T::ZERO,
+/// Of the finite values in a row.
+struct Order<T> {
+    top: T,
+    /// A standard deviation, from their quartiles.
+    spread: T,
+}
+
+impl<T: Real> Order<T> {
+    #[inline(never)]
+    fn of(values: &Row<T>) -> Self {
+        let (mut finite, mut count) = (*values, 0);
+        for &value in values {
+            store(&mut finite, count, Lanes([value]));
+            count += usize::from(value.is_finite());
+        }
+        let sorted = head_mut(&mut finite, count);
+        sort::sort_by(sorted, |a, b| a < b);
+        let spread = match sorted.get(count / 4..count - count / 4) {
+            Some(&[low, .., high]) => (high - low) / T::of(1.2),
+            _ => T::ZERO,
+        };
+        Self {
+            top: sorted.last().copied().unwrap_or(-T::INFINITY),
+            spread,
+        }
     }
 }

@@ -22,7 +22,7 @@ pub use projection::{Projection, Radial};
 pub use warp::Warp;
 
 use super::site::Site;
-use super::table::{Row, Table, load, norm_squared, records, store};
+use super::table::{Row, Table, column_group, load, norm_squared, records, store};
 use crate::numbers::memory::{copy, take};
 use crate::{Lanes, Real, Stream, linalg, math};
 
@@ -322,17 +322,6 @@ impl<'m, T: Real> Map<'m, T> {
             T::NAN
         };
     }
-}
-
-#[inline(always)]
-fn column_group<T: Real, const L: usize>(
-    rows: &[Row<T>],
-    group: usize,
-) -> impl Iterator<Item = Lanes<T, L>> {
-    rows.iter().map(
-        #[inline(always)]
-        move |row| load(row, group),
-    )
 }
 
 /// Row `index` of a triangle, diagonal included.
