@@ -161,7 +161,7 @@ fn a_doubtful_result_is_written_and_exits_with_3() {
             "--method classic --particles 20 --budget 500",
             "effective sample size",
         ),
-        ("--budget 1e4 --tolerance 1e-9", "short of the"),
+        ("--budget 1e4 --tolerance 1e-9", "short of the goal"),
         (
             "--budget 2e4 --observed far.csv",
             "The prior and the data conflict",

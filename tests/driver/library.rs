@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Barrier, Mutex};
 
 use agnesi::Stream;
-use agnesi::abc::Classic;
+use agnesi::abc::{Batch, Classic, Model};
 use agnesi::prior::Uniform;
-use agnesi_harness::driver::{AbcOptions, Refine, Refused, Run, Study, parallel_map};
+use agnesi_harness::driver::{AbcOptions, Refine, Refused, Run, Simulate, Study, parallel_map};
 use agnesi_harness::output::{Outcome, Sampler, Spread};
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 
 pub fn study() -> Study<'static, Uniform<[f64; 2]>, [f64; 2]> {
     Study::new(
@@ -180,6 +180,42 @@ fn another_prior_is_another_run() {
         error.is::<Refused>() && error.to_string().contains("prior"),
         "{error}"
     );
+}
+
+/// Holds up the first proposal until 100 others are done, and then ends the run.
+struct Stuck<'a>(&'a AtomicU64);
+
+impl Simulate<[f64; 2], [f64; 2]> for Stuck<'_> {
+    fn try_simulate(&mut self, batch: &mut Batch<[f64; 2], [f64; 2]>) -> anyhow::Result<()> {
+        if batch.number(0) == 0 {
+            while self.0.load(Relaxed) < 100 {
+                std::thread::yield_now();
+            }
+            bail!("stuck");
+        }
+        self.0.fetch_add(batch.len() as u64, Relaxed);
+        noisy.simulate(batch);
+        Ok(())
+    }
+}
+
+#[test]
+fn simulations_that_wait_behind_a_slow_one_are_saved_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let (run, options) = (quiet_run().out(&folder), AbcOptions::with_budget(2000));
+    let calls = AtomicU64::new(0);
+    let broken = run
+        .start_abc(&study(), &options)
+        .unwrap()
+        .abc(&study(), &options, || Stuck(&calls));
+    assert_eq!(broken.unwrap_err().to_string(), "stuck");
+    let counted = |theta: &[f64; 2], rng: &mut Stream| {
+        calls.fetch_add(1, Relaxed);
+        noisy(theta, rng)
+    };
+    let resumed = run.abc(&study(), &options, counted).unwrap();
+    assert_eq!(calls.into_inner(), 2000);
+    assert!(resumed.draws == quiet_run().abc(&study(), &options, noisy).unwrap().draws);
 }
 
 #[test]

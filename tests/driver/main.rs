@@ -2,6 +2,7 @@
 
 mod cluster;
 mod command_line;
+mod garbled;
 mod library;
 mod output;
 #[cfg(unix)]

@@ -72,12 +72,21 @@ impl Spread {
             verdict
                 .warnings
                 .extend(warnings.map(|warning| format!("Replicate {number}: {warning}")));
-            let notes = run.verdict.notes.join(" ");
-            let note = format!(
-                "Replicate {number}, seed {}: {} {notes}",
+            verdict.notes.push(format!(
+                "Replicate {number}, seed {}: {}",
                 run.seed, run.effort
-            );
-            verdict.notes.push(note.trim_end().to_owned());
+            ));
+        }
+        for note in self.0.iter().flat_map(|run| &run.verdict.notes) {
+            let everywhere = self.0.iter().all(|run| run.verdict.notes.contains(note));
+            let note = if everywhere {
+                note.clone()
+            } else {
+                format!("In some replicates: {note}")
+            };
+            if !verdict.notes.contains(&note) {
+                verdict.notes.push(note);
+            }
         }
         if let Some([mean, _]) = self
             .parameters()

@@ -139,13 +139,14 @@ impl Evidence<'_> {
                 Warning(format!("{ended}. {remedy}"))
             }
             Some(floor) if self.last.tolerance > floor => Warning(format!(
-                "{ended}, short of the {} that was asked for. {remedy}",
+                "{ended}, short of the goal of {}. {remedy}",
                 figure(floor)
             )),
             _ if self.last.tolerance <= self.options.tolerance.unwrap_or(0.0) => return None,
             _ if self.is_refined() => return None,
             _ => Note(format!(
-                "{ended}. A tolerance above 0 leaves the particles wider than the exact posterior. {remedy}"
+                "The run ended because {stop}, at a tolerance that leaves the particles wider than \
+                 the exact posterior. {remedy}"
             )),
         })
     }
