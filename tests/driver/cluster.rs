@@ -1,5 +1,6 @@
 //! What ranks say to each other, over channels in place of MPI.
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
@@ -28,9 +29,11 @@ impl Network for Channels {
         self.others.len()
     }
 
-    fn send(&self, rank: usize, message: &[u8]) {
-        let sent = self.others[rank].send((self.rank, message.to_vec()));
-        sent.expect("no rank leaves while a message may still come");
+    fn send(&self, ranks: Range<usize>, message: &[u8]) {
+        for other in &self.others[ranks] {
+            let sent = other.send((self.rank, message.to_vec()));
+            sent.expect("no rank leaves while a message may still come");
+        }
     }
 
     fn receive(&self) -> (usize, Vec<u8>) {

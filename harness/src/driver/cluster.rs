@@ -4,6 +4,7 @@
 //! every rank says goodbye with its error. So a failure anywhere ends them all, with one message.
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -20,8 +21,8 @@ pub trait Network: Debug + Send + Sync {
     fn rank(&self) -> usize;
     /// The number of processes.
     fn size(&self) -> usize;
-    /// Sends a message to `rank`.
-    fn send(&self, rank: usize, message: &[u8]);
+    /// Sends a message to each of `ranks`.
+    fn send(&self, ranks: Range<usize>, message: &[u8]);
     /// Waits for a message from any rank, and returns the sender with it.
     fn receive(&self) -> (usize, Vec<u8>);
 }
@@ -163,8 +164,7 @@ impl Cluster {
 
 impl Link {
     fn tell_all(&self, message: Option<&impl Serialize>) {
-        let message = encode(&message);
-        (1..self.network.size()).for_each(|rank| self.network.send(rank, &message));
+        self.network.send(1..self.network.size(), &encode(&message));
     }
 
     /// Takes the requests of the other ranks to `desk`, until all of them are idle or gone.
@@ -175,7 +175,7 @@ impl Link {
             let error = match decode(&message) {
                 Ok(Request::Exchange(done)) => {
                     let job = desk.exchange(done.map(|done| done.map_err(|it| it.on(rank))));
-                    self.network.send(rank, &encode(&Some(job)));
+                    self.network.send(rank..rank + 1, &encode(&Some(job)));
                     continue;
                 }
                 Ok(Request::Idle) => None,
@@ -210,7 +210,7 @@ impl Link {
     }
 
     fn request(&self, request: &Request<impl Serialize>) {
-        self.network.send(0, &encode(request));
+        self.network.send(0..1, &encode(request));
     }
 
     /// The next value from rank 0.

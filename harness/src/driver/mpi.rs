@@ -1,5 +1,6 @@
 //! MPI as the network of a cluster.
 
+use std::ops::Range;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,8 +11,6 @@ use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 
 use super::Network;
 
-/// A rank that has waited this long no longer expects an answer at once.
-const SPIN: Duration = Duration::from_micros(50);
 const LONGEST_NAP: Duration = Duration::from_millis(1);
 
 /// Calls `body` between the start and the end of MPI.
@@ -38,26 +37,43 @@ impl Network for World {
         SimpleCommunicator::world().size() as usize
     }
 
-    fn send(&self, rank: usize, message: &[u8]) {
-        SimpleCommunicator::world()
-            .process_at_rank(rank as i32)
-            .send(message);
+    /// A long message waits for its receiver, so all are posted before any is awaited.
+    fn send(&self, ranks: Range<usize>, message: &[u8]) {
+        let world = SimpleCommunicator::world();
+        mpi::request::scope(|scope| {
+            let post = |rank| {
+                world
+                    .process_at_rank(rank as i32)
+                    .immediate_send(scope, message)
+            };
+            let mut requests: Vec<_> = ranks.map(post).collect();
+            patiently(|| {
+                requests = requests
+                    .drain(..)
+                    .filter_map(|request| request.test().err())
+                    .collect();
+                requests.is_empty().then_some(())
+            });
+        });
     }
 
-    /// MPI's blocking receive spins, which would take a core from the simulators. Napping for a
-    /// small part of the time waited so far adds only that part to any wait.
     fn receive(&self) -> (usize, Vec<u8>) {
         let world = SimpleCommunicator::world();
-        let started = Instant::now();
-        loop {
-            if let Some(arrived) = world.any_process().immediate_matched_probe() {
-                let (message, status) = arrived.matched_receive_vec();
-                return (status.source_rank() as usize, message);
-            }
-            match started.elapsed() {
-                waited if waited < SPIN => thread::yield_now(),
-                waited => thread::sleep(LONGEST_NAP.min(waited / 8)),
-            }
+        let arrived = patiently(|| world.any_process().immediate_matched_probe());
+        let (message, status) = arrived.matched_receive_vec();
+        (status.source_rank() as usize, message)
+    }
+}
+
+/// Polls until there is something. MPI's own waits spin, which would take cores from the
+/// simulators; napping for a small part of the time waited so far adds only that part to a wait.
+fn patiently<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        // One call may do no more than take a message off the wire, for the next to find.
+        if let Some(ready) = poll().or_else(&mut poll) {
+            return ready;
         }
+        thread::sleep(LONGEST_NAP.min(started.elapsed() / 8));
     }
 }
