@@ -7,20 +7,20 @@
 
 use super::outcome::Stop;
 use super::policy::{Plan, Situation};
-use super::pool::{Pool, merge_share, systematic};
+use super::pool::{Pool, systematic};
 use super::proposal::{CENTRES, COMPONENTS};
 use crate::math::{exp, powf, sqrt};
 use crate::numbers::memory::{collect, copy};
+use crate::psis::effective_size;
 use crate::sort::sort_by;
-use crate::statistics::mixture::{Shrinkage, Workspace};
+use crate::statistics::mixture::{Component, Shrinkage, Workspace};
 use crate::{Real, Stream, linalg};
 
-pub(crate) fn knob<T: Real>(name: &str, default: f64) -> T {
-    #[cfg(all(feature = "simd", unix))]
-    let default = std::env::var(name).map_or(default, |v| v.parse().unwrap_or(default));
-    let _ = name;
-    T::of(default)
-}
+/// The Cauchy kernels' scale matrix over the population's covariance.
+const KERNEL_INFLATION: f64 = 6.0;
+
+/// At its floor a run fills the population for at most this many generations.
+const MOST_FILLING: u32 = 12;
 
 /// The size of generation 0, memory allowing.
 pub(super) fn first_size(parameters: usize) -> usize {
@@ -36,29 +36,24 @@ pub(super) fn plan<T: Real>(mut situation: Situation<'_, '_, T>) -> Result<Plan<
         ..
     } = situation;
     let floor = settings.floor.unwrap_or(T::ZERO);
-    let at_floor = last.tolerance <= floor;
-    let lower = if at_floor || settings.budget_is_short(&last) {
+    let (at_floor, is_short) = (last.tolerance <= floor, settings.budget_is_short(&last));
+    let lower = if at_floor || is_short {
         None
     } else {
         lower_tolerance(population, situation.scratch)
     };
+    let is_full = last.ess >= T::from_usize(settings.particles) * T::of(0.5)
+        || last_plan.filling >= MOST_FILLING;
     let (tolerance, size, filling) = match lower {
         Some(tolerance) => (tolerance.at_least(floor), situation.working_size(), 0),
+        None if is_full && at_floor => return Err(Stop::Tolerance),
+        None if is_full && !is_short => return Err(Stop::Stalled),
         None => (
             last.tolerance,
             settings.particles.min(2 * population.len),
             last_plan.filling + 1,
         ),
     };
-    let is_full =
-        last.ess >= T::from_usize(settings.particles) * T::of(0.5) || last_plan.filling >= 12;
-    if lower.is_none() && is_full && !settings.budget_is_short(&last) {
-        return Err(if at_floor {
-            Stop::Tolerance
-        } else {
-            Stop::Stalled
-        });
-    }
     situation.fit_proposal().ok_or(Stop::Collapsed)?;
     let Situation {
         incoming, mut rng, ..
@@ -75,14 +70,21 @@ pub(super) fn plan<T: Real>(mut situation: Situation<'_, '_, T>) -> Result<Plan<
 }
 
 impl<T: Real> Situation<'_, '_, T> {
-    /// Grows as the size that balances sampling error against the tolerance's bias.
+    /// The size of the next population.
     fn working_size(&self) -> usize {
         let layout = self.population.layout;
+        // With many summaries the tolerance falls slowly, so its bias outweighs sampling error and
+        // the population should grow slowly too.
         let first = T::from_usize(self.settings.first_size(layout.free));
-        let work = (T::from_u64(self.last.total_simulations) / (knob::<T>("WORK", 20.0) * first))
-            .at_least(T::ONE);
-        let size = first * powf(work, T::of(4.0) / T::from_usize(4 + layout.summaries));
-        size.to_usize().min(self.settings.particles)
+        let work =
+            (T::from_u64(self.last.total_simulations) / (T::of(20.0) * first)).at_least(T::ONE);
+        let grown = first * powf(work, T::of(2.0) / T::from_usize(1 + layout.summaries));
+        // While acceptances are cheap, a large population keeps long ridges covered at little cost.
+        let cheap = T::from_u64(self.settings.budget) * self.last.acceptance() / T::of(500.0);
+        grown
+            .at_least(cheap)
+            .to_usize()
+            .min(self.settings.particles)
     }
 
     fn fit_proposal(&mut self) -> Option<()> {
@@ -93,33 +95,31 @@ impl<T: Real> Situation<'_, '_, T> {
             lanes: [points, white],
             ..
         } = self;
-        let dim = T::from_usize(population.layout.free);
-        let kernel_inflation = knob::<T>("KI", 4.0);
         proposal
             .kernels
-            .fit_scale(population.positions(), kernel_inflation)
+            .fit_scale(population.positions(), T::of(KERNEL_INFLATION))
             .then_some(())?;
         let copies = systematic(population.weights(), CENTRES, rng.unit());
-        for (copies, row) in copies
-            .zip(population.rows())
-            .filter(|&(copies, _)| copies > 0)
-        {
-            proposal.kernels.push(T::from_usize(copies), row.position);
-        }
+        let centres = copies.zip(population.rows());
+        proposal
+            .kernels
+            .set_centres(centres.map(|(copies, row)| (T::from_usize(copies), row.position)));
 
-        let gaussians = &mut proposal.gaussians;
-        let supported = (self.last.ess / (knob::<T>("PER", 2.0) * dim).at_least(T::of(24.0)))
-            .to_usize()
-            .clamp(1, COMPONENTS);
+        // The mixture follows the population by one split and one EM step in each generation.
+        let (gaussians, dim) = (
+            &mut proposal.gaussians,
+            T::from_usize(population.layout.free),
+        );
         if gaussians.len == 0 {
             let (mean, factor) = proposal.kernels.shape();
             gaussians.push(T::ONE, |own_mean, own_factor| {
                 copy(own_mean, mean);
                 copy(own_factor, factor);
-                linalg::scale(own_factor, T::ONE / sqrt(kernel_inflation));
+                linalg::scale(own_factor, T::ONE / sqrt(T::of(KERNEL_INFLATION)));
             });
         }
-        if gaussians.len < supported {
+        let supported = self.last.ess / (dim + dim).at_least(T::of(24.0));
+        if gaussians.len < supported.to_usize().min(COMPONENTS) {
             gaussians.split_heaviest(rng);
         }
         let mut workspace = Workspace {
@@ -127,31 +127,25 @@ impl<T: Real> Situation<'_, '_, T> {
             points,
             white,
         };
-        for _ in 0..knob::<T>("EM", 2.0).to_usize() {
-            gaussians.em_step(
-                population.positions(),
-                Shrinkage::Pooled,
-                knob("FEW", 3.0),
-                &mut workspace,
-            );
-        }
-        // The best proposal for ABC goes as the square root of the posterior (Alsing et al. 2018),
-        // which favours light and wide components.
-        let ln_volume = linalg::ln_determinant(proposal.kernels.shape().1);
-        let ln_smallest = gaussians
+        gaussians.em_step(
+            population.positions(),
+            Shrinkage::Pooled,
+            T::of(3.0),
+            &mut workspace,
+        );
+        // Proposing as the square root of the posterior favours its light and wide parts, where an
+        // acceptance is rare and so carries a heavy weight.
+        let ln_volume = |component: Component<'_, T>| linalg::ln_determinant(component.factor);
+        let widest = gaussians
             .iter()
-            .map(|c| linalg::ln_determinant(c.factor))
-            .fold(ln_volume, T::at_most);
-        gaussians.reweigh(|c| {
-            sqrt(c.weight)
-                * exp(T::of(0.5)
-                    * (linalg::ln_determinant(c.factor) - ln_smallest).at_most(T::of(80.0)))
-        });
-        proposal.inflation =
-            T::ONE + (knob::<T>("INF", 2.1) / sqrt(dim)).at_most(knob("INFMAX", 0.6));
+            .map(ln_volume)
+            .fold(-T::INFINITY, T::at_least);
+        gaussians.reweigh(|component| sqrt(component.weight * exp(ln_volume(component) - widest)));
+        // The more dimensions, the more a wide or heavy-tailed proposal wastes.
+        proposal.inflation = T::ONE + (T::of(2.1) / sqrt(dim)).at_most(T::of(0.6));
         proposal.gaussian_share = T::ONE
-            - (knob::<T>("BETA", 1.5) / dim)
-                .at_least(knob("BMIN", 0.25))
+            - (T::of(1.5) / dim)
+                .at_least(T::of(0.25))
                 .at_most(T::of(0.75));
         Some(())
     }
@@ -169,12 +163,11 @@ fn lower_tolerance<T: Real>(population: &Pool<'_, T>, scratch: &mut [T]) -> Opti
     sort_by(pairs, |a, b| a < b);
     let &[largest, _] = pairs.last()?;
     let next_largest = population.largest_distance_below(largest)?;
-    let fair_size = knob::<T>("FAIR", 0.2) * T::from_usize(population.len);
-    let keep = knob::<T>("KEEP", 0.5);
+    let fair_size = T::of(0.2) * T::from_usize(population.len);
     let (mut sum, mut squares) = (T::ZERO, T::ZERO);
     for &[distance, weight] in &*pairs {
         (sum, squares) = (sum + weight, squares + weight * weight);
-        if sum >= keep && sum * sum >= fair_size * squares {
+        if sum >= T::of(0.5) && sum * sum >= fair_size * squares {
             // With discrete summaries this may be the largest distance: step past the tie.
             return Some(distance.at_most(next_largest));
         }
@@ -195,7 +188,8 @@ fn keep_survivors<T: Real>(
         .iter()
         .filter(|&(weight, row)| row.distance <= tolerance && weight > T::ZERO);
     let weights = survivors.clone().map(|(weight, _)| weight);
-    let scale = merge_share(weights.clone()) / weights.clone().sum();
+    // Groups of particles join in proportion to their effective sizes.
+    let scale = effective_size(weights.clone()) / weights.clone().sum();
     // A particle is kept with probability min(1, weight / level), and these sum to `room`.
     let mut level = T::ZERO;
     if weights.clone().count() > room {

@@ -43,8 +43,6 @@ pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, 
     {
         return Err(Stop::Collapsed);
     }
-    for (weight, position) in population.positions() {
-        proposal.kernels.push(weight, position);
-    }
+    proposal.kernels.set_centres(population.positions());
     Ok(Plan::fresh(tolerance.at_least(floor), settings.particles))
 }

@@ -104,8 +104,7 @@ fn learn<T: Real>(
 ) -> Option<()> {
     let Layout { free, summaries } = table.layout;
     let targets = targets(free);
-    let wanted = (super::auto::knob::<T>("LROWS", 20.0).to_usize() * most_features(summaries))
-        .max(super::auto::knob::<T>("LMIN", 1000.0).to_usize());
+    let wanted = (20 * most_features(summaries)).max(1000);
     let scratch = take(&mut memory, SAMPLE);
     let distances = collect(
         table

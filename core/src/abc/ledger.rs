@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::batch::Tally;
 use super::outcome::{Generation, Stop};
 use super::policy::Plan;
-use super::pool::{Pool, merge_share};
+use super::pool::Pool;
 use super::settings::Settings;
 use super::table::Table;
 use crate::math::sqrt;
@@ -44,8 +44,6 @@ pub(super) struct Progress<T> {
     /// The record of the population, once there is one.
     pub last: Option<Generation<T>>,
     pub noise_free: bool,
-    /// Whether some observed summary lies beyond all those of generation 0.
-    pub beyond_prior: bool,
 }
 
 /// Takes the results of simulations, in the order of their numbers.
@@ -216,7 +214,7 @@ impl<T: Real> Ledger<'_, T> {
         let weights = self.incoming.weights_mut();
         let fresh = weights.get_mut(plan.survivors..).unwrap_or_default();
         let usable = psis::normalise(fresh);
-        linalg::scale(fresh, merge_share(fresh.iter().copied()));
+        linalg::scale(fresh, psis::effective_size(fresh.iter().copied()));
         if !(usable && psis::rescale(weights)) {
             return Err(Stop::Collapsed);
         }

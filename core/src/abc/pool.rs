@@ -184,10 +184,3 @@ pub(super) fn systematic<T: Real>(
             Some(due - core::mem::replace(made, due))
         })
 }
-
-/// The total weight of a group of particles when it joins another. Its effective size would be best
-/// if that were known, but the estimate is high just when a rare heavy weight is missing, so it is
-/// pulled toward the count.
-pub(super) fn merge_share<T: Real>(weights: impl Iterator<Item = T> + Clone) -> T {
-    crate::math::sqrt(effective_size(weights.clone()) * T::from_usize(weights.count()))
-}

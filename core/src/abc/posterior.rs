@@ -124,12 +124,9 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
     /// The index of a summary whose observed value the population does not come near, which says
     /// that the prior or the model conflicts with the data. O(N s).
     pub fn conflict(&self) -> Option<usize> {
-        // Even the nearest simulations may miss a little, unless the prior never came close either.
-        let limit = T::of(if self.ledger.progress.beyond_prior {
-            3.0
-        } else {
-            10.0
-        });
+        // In standard deviations. Far from the data, the bulk of a p-dimensional cloud lies near its
+        // edge, about p of them out, though nothing is wrong.
+        let limit = T::from_usize(8 + self.round.space.free);
         let population = &self.ledger.population;
         let misses = self
             .round

@@ -99,7 +99,6 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
             block_end: 0,
             last: None,
             noise_free: false,
-            beyond_prior: false,
         };
         let ledger = Ledger {
             settings,
@@ -295,7 +294,7 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
         }
     }
 
-    /// Learns from generation 0 the summaries' scales and range, and whether they have any noise.
+    /// Learns from generation 0 the summaries' scales, and whether they have any noise.
     fn survey_prior(&mut self) {
         let scales = matches!(self.distance(), Some(Distance::Scaled | Distance::Learnt));
         let Ledger {
@@ -305,7 +304,6 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
             ..
         } = &mut self.ledger;
         progress.noise_free = twins_agree(population, self.round.twins as usize);
-        progress.beyond_prior = lies_beyond(population, self.round.observed.as_ref());
         if scales {
             self.round.metric.scale_to(population.rows(), scratch);
             self.remeasure(false);
@@ -376,12 +374,4 @@ fn twins_agree<T: Real>(first: &Pool<'_, T>, twins: usize) -> bool {
     let mut outcomes =
         neighbours.map(|(a, b)| (a.position == b.position, a.summaries == b.summaries));
     outcomes.clone().any(|(twins, _)| twins) && outcomes.all(|(twins, agree)| twins == agree)
-}
-
-/// Whether some observed summary is above, or below, that of every row.
-fn lies_beyond<T: Real>(pool: &Pool<'_, T>, observed: &[T]) -> bool {
-    observed.iter().enumerate().any(|(index, observed)| {
-        let column = || pool.rows().filter_map(|row| row.summaries.get(index));
-        column().all(|value| value < observed) || column().all(|value| value > observed)
-    })
 }

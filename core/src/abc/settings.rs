@@ -237,11 +237,8 @@ impl<'a, T: Real> Settings<'a, T> {
     /// Whether the rest of the budget is better spent on particles than on a lower tolerance.
     pub(super) fn budget_is_short(&self, last: &Generation<T>) -> bool {
         let left = T::from_u64(self.budget.saturating_sub(last.total_simulations));
-        let can_refill = left * last.acceptance()
-            > auto::knob::<T>("REFILL", 1.5) * T::from_usize(self.particles);
-        self.classic.is_none()
-            && !can_refill
-            && left < auto::knob::<T>("FILL", 0.35) * T::from_u64(self.budget)
+        let can_refill = left * last.acceptance() > T::of(0.5) * T::from_usize(self.particles);
+        self.classic.is_none() && !can_refill && left < T::of(0.25) * T::from_u64(self.budget)
     }
 
     pub(super) fn has_tolerance(&self) -> bool {

@@ -3,9 +3,10 @@
 //! This is ABC-SMC's perturbation step, and the denominator of its importance weights. With q the
 //! squared Mahalanobis length of a step, the kernel is `exp(-q/2)` or `(1 + q/ν)^(-(p + ν)/2)`.
 
+use super::alias;
 use crate::linalg::{self, triangle_len};
 use crate::math::{ln, sqrt};
-use crate::numbers::memory::{copy, head, row_mut, rows, take};
+use crate::numbers::memory::{head, row, row_mut, rows, take};
 use crate::{Lanes, Real, Streams, simd};
 
 /// The law of a step from a particle.
@@ -38,12 +39,13 @@ pub(crate) struct KernelDensity<'m, T> {
     factor: &'m mut [T],
     /// Each centre's weight, squared length and whitened coordinates.
     centres: &'m mut [T],
-    running_weights: &'m mut [T],
+    /// An [`alias`] table of the weights.
+    aliases: &'m mut [T],
 }
 
 impl<'m, T: Real> KernelDensity<'m, T> {
     pub const fn memory_len(centres: usize, dim: usize) -> usize {
-        dim + triangle_len(dim) + centres * (dim + 3)
+        dim + triangle_len(dim) + centres * (dim + 4)
     }
 
     pub fn new(kernel: Kernel<T>, centres: usize, dim: usize, memory: &mut &'m mut [T]) -> Self {
@@ -53,7 +55,7 @@ impl<'m, T: Real> KernelDensity<'m, T> {
             mean: take(memory, dim),
             factor: take(memory, triangle_len(dim)),
             centres: take(memory, centres * (dim + 2)),
-            running_weights: take(memory, centres),
+            aliases: take(memory, 2 * centres),
         }
     }
 
@@ -79,30 +81,24 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         (self.mean, self.factor)
     }
 
-    /// Adds a centre, in O(p²).
-    pub fn push(&mut self, weight: T, point: &[T]) {
-        let [centre_weight, square, centre @ ..] =
-            row_mut(self.centres, self.mean.len() + 2, self.len)
-        else {
-            return;
-        };
-        linalg::subtract(point, self.mean, centre);
-        linalg::solve(self.factor, centre);
-        (*centre_weight, *square) = (weight, linalg::dot(centre, centre));
+    /// Places a kernel at each `(weight, point)`, in O(N p²).
+    pub fn set_centres<'a>(&mut self, points: impl Iterator<Item = (T, &'a [T])>) {
+        let width = self.mean.len() + 2;
+        self.len = 0;
         // A centre that can never be picked must not set the scale of a sum.
-        if weight > T::ZERO && square.is_finite() {
-            let total = self.total_weight() + weight;
-            copy(row_mut(self.running_weights, 1, self.len), &[total]);
-            self.len += 1;
+        let mut points = points.filter(|&(weight, _)| weight > T::ZERO);
+        while let (Some((weight, point)), [own_weight, square, centre @ ..]) =
+            (points.next(), row_mut(self.centres, width, self.len))
+        {
+            linalg::subtract(point, self.mean, centre);
+            linalg::solve(self.factor, centre);
+            (*own_weight, *square) = (weight, linalg::dot(centre, centre));
+            self.len += usize::from(square.is_finite());
         }
-    }
-
-    #[inline(always)]
-    fn total_weight(&self) -> T {
-        head(self.running_weights, self.len)
-            .last()
-            .copied()
-            .unwrap_or(T::ZERO)
+        let weights = rows(self.centres, width)
+            .take(self.len)
+            .filter_map(|row| row.first().copied());
+        alias::build(weights, self.aliases.as_chunks_mut().0);
     }
 
     /// The log of the factor that makes [`Self::ln_density`] a density, for the Cauchy kernel.
@@ -111,16 +107,20 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         let (dim, pi) = (self.mean.len(), T::of(core::f64::consts::PI));
         let steps = (1..=dim / 2).map(|k| ln(T::from_usize(dim + 1 - 2 * k) / (pi + pi)));
         let first = if dim % 2 == 1 { -ln(pi) } else { T::ZERO };
-        first + steps.sum() - linalg::ln_determinant(self.factor) - ln(self.total_weight())
+        let total: T = rows(self.centres, dim + 2)
+            .take(self.len)
+            .filter_map(|row| row.first().copied())
+            .sum();
+        first + steps.sum() - linalg::ln_determinant(self.factor) - ln(total)
     }
 
-    /// Turns standard normals into draws, in O(p² + log N).
+    /// Turns standard normals into draws, in O(p²).
     pub fn perturb<const L: usize>(&self, streams: &mut Streams<L>, points: &mut [Lanes<T, L>]) {
         let mut divisor = [Lanes::splat(T::ONE)];
         if let Some(degrees) = self.kernel.degrees() {
             streams.fill_chi_square(degrees, &mut divisor);
         }
-        simd::run(
+        let words = simd::run(
             #[inline(always)]
             || {
                 let [divisor] = divisor;
@@ -128,44 +128,30 @@ impl<'m, T: Real> KernelDensity<'m, T> {
                 for coordinate in &mut *points {
                     *coordinate *= stretch;
                 }
-                let picks = self.pick(streams.unit() * self.total_weight());
-                let width = self.mean.len() + 2;
-                for (offset, coordinate) in (2..width).zip(&mut *points) {
-                    let mut centre = Lanes::ZERO;
-                    for (value, &pick) in centre.0.iter_mut().zip(&picks) {
-                        *value = self
-                            .centres
-                            .get(pick * width + offset)
-                            .copied()
-                            .unwrap_or(T::NAN);
-                    }
-                    *coordinate += centre;
-                }
+                streams.word()
+            },
+        );
+        // Not dispatched: the wide instruction sets would gather, which is slower than plain loads.
+        let aliases = head(self.aliases.as_chunks().0, self.len);
+        for (lane, word) in words.into_iter().enumerate() {
+            let centre = row(
+                self.centres,
+                self.mean.len() + 2,
+                alias::pick(aliases, word),
+            );
+            for (coordinate, &value) in points.iter_mut().zip(centre.get(2..).unwrap_or_default()) {
+                coordinate.set(lane, coordinate.get(lane) + value);
+            }
+        }
+        simd::run(
+            #[inline(always)]
+            || {
                 linalg::multiply(self.factor, points);
                 for (coordinate, &mean) in points.iter_mut().zip(&*self.mean) {
                     *coordinate += mean;
                 }
             },
         );
-    }
-
-    /// Binary searches that advance together, so that their loads overlap.
-    #[inline(always)]
-    fn pick<const L: usize>(&self, targets: Lanes<T, L>) -> [usize; L] {
-        let (mut picks, mut span) = ([0; L], self.len);
-        while span > 1 {
-            let half = span / 2;
-            for (pick, &target) in picks.iter_mut().zip(&targets.0) {
-                let passed = self
-                    .running_weights
-                    .get(*pick + half - 1)
-                    .copied()
-                    .unwrap_or(T::INFINITY);
-                *pick += half * usize::from(passed < target);
-            }
-            span -= half;
-        }
-        picks
     }
 
     /// The log density up to a constant, in O(N p). Overwrites `points`.
@@ -270,12 +256,12 @@ impl<'m, T: Real> KernelDensity<'m, T> {
 
     #[cfg(feature = "checkpoint")]
     pub fn slices(&self) -> [&[T]; 4] {
-        [self.mean, self.factor, self.centres, self.running_weights]
+        [self.mean, self.factor, self.centres, self.aliases]
     }
 
     #[cfg(feature = "checkpoint")]
     pub fn slices_mut(&mut self) -> [&mut [T]; 4] {
-        [self.mean, self.factor, self.centres, self.running_weights]
+        [self.mean, self.factor, self.centres, self.aliases]
     }
 }
 

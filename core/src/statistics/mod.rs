@@ -1,5 +1,6 @@
 //! Statistics that the samplers share.
 
+mod alias;
 pub mod diagnostics;
 pub(crate) mod kernel;
 pub(crate) mod mixture;

@@ -3,7 +3,6 @@
 //! Its candidates do not depend on its state, so they are drawn and scored in lanes.
 
 use super::{Objection, Refined};
-use crate::abc::auto::knob;
 use crate::abc::pool::Pool;
 use crate::math::{exp, ln, ln_add_exp};
 use crate::numbers::lanes::set_lane;
@@ -62,7 +61,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
             own += exp(candidate.ln_weight - ln_total) * (candidate.ln_target - own);
         }
         let effective = exp(T::of(2.0) * ln_total - ln_squares);
-        self.thinning = (knob::<T>("THIN", 4.0) * T::from_usize(PILOT) / effective).to_usize();
+        self.thinning = (T::of(4.0) * T::from_usize(PILOT) / effective).to_usize();
         if !(1..=MOST_THINNING).contains(&self.thinning) {
             return Err(Objection::NoFit);
         }

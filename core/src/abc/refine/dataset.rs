@@ -1,10 +1,10 @@
 //! The stored simulations, on scales where linear experts suit them.
 
-use crate::abc::metric::spread;
+use crate::abc::metric::{soft_clip, spread};
 use crate::abc::pool::Pool;
 use crate::abc::table::Table;
 use crate::linalg::{self, triangle_len};
-use crate::math::{asinh, floor, ln, sqrt};
+use crate::math::{floor, ln, sqrt};
 use crate::numbers::memory::{copy, head_mut, rows, rows_mut, take};
 use crate::{Real, Stream};
 
@@ -34,7 +34,7 @@ impl<'m, T: Real> Frame<'m, T> {
             .rows()
             .map(|row| frame.whiten(row.position, scratch))
             .fold(T::ZERO, T::at_least);
-        frame.squared_radius = farthest * crate::abc::auto::knob("RADIUS", 2.0);
+        frame.squared_radius = farthest * T::of(2.0);
         Some(frame)
     }
 
@@ -129,7 +129,6 @@ impl<'m, T: Real> Dataset<'m, T> {
             .column(column)
             .step_by(self.len().div_ceil(SAMPLE).max(1));
         let spread = spread(sample, scratch).unwrap_or(T::ONE);
-        let clip: T = crate::abc::auto::knob("CLIP", 3.0);
-        self.map(column, |x| clip * asinh(x / spread / clip));
+        self.map(column, |x| soft_clip(x / spread));
     }
 }

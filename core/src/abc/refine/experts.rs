@@ -2,7 +2,6 @@
 
 use super::dataset::Dataset;
 use super::{Columns, MAX_COLUMNS, Objection};
-use crate::abc::auto::knob;
 use crate::linalg::{self, triangle_len};
 use crate::math::{exp, ln, sqrt};
 use crate::numbers::lanes::set_lane;
@@ -187,11 +186,7 @@ impl<T: Real> Fitter<'_, '_, T> {
                     .filter_map(<[T]>::last_mut)
                     .enumerate()
                 {
-                    *sd = if column < free {
-                        knob("INITU", 0.1)
-                    } else {
-                        knob("INITX", 1000.0)
-                    };
+                    *sd = T::of(if column < free { 0.1 } else { 1000.0 });
                 }
             });
         }
@@ -207,11 +202,13 @@ impl<T: Real> Fitter<'_, '_, T> {
             points,
             white,
         };
-        for _ in 0..if experts == 1 {
+        // A step costs more the wider the rows, and narrow ones are the slower to settle.
+        let steps = if experts == 1 {
             2
         } else {
-            knob::<T>("STEPS", 12.0).to_usize()
-        } {
+            (160 / width.max(1)).clamp(10, 24)
+        };
+        for _ in 0..steps {
             self.joint.em_step(
                 rows.clone(),
                 Shrinkage::Conditional(free),

@@ -24,6 +24,13 @@ use experts::Likelihood;
 /// The most free parameters and summaries, together, that can be refined.
 const MAX_COLUMNS: usize = 64;
 
+/// The normal score beyond which the observed summaries are unlike the simulated: one in 1000.
+const MOST_MISFIT: f64 = 3.1;
+
+/// If the fit is a sharper form of the particles, its log density is higher at its own draws than at
+/// them. If it has blurred a thin ridge, it is lower. This is the least margin, in nats.
+const LEAST_GAIN: f64 = 0.2;
+
 /// A row of the dataset in each lane.
 type Columns<T> = [Lanes<T, LANES>; MAX_COLUMNS];
 
@@ -120,25 +127,14 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
         let failing = self
             .generation()
             .is_some_and(|last| last.failed.saturating_mul(100) > last.simulations);
-        #[cfg(all(feature = "simd", unix))]
-        if std::env::var("SHOW").is_ok() {
-            std::eprintln!(
-                "   rows {} K {} misfit {:.2} gain {:.2} thin {}",
-                data.len(),
-                refined.likelihood.marginals[0].len,
-                refined.likelihood.misfit,
-                gain,
-                refined.thinning
-            );
-        }
         let objections = [
             (self.is_noise_free(), Objection::NoNoise),
             (failing, Objection::Failures),
             (
-                refined.likelihood.misfit > T::of(3.1) || self.conflict().is_some(),
+                refined.likelihood.misfit > T::of(MOST_MISFIT) || self.conflict().is_some(),
                 Objection::Misfit,
             ),
-            (gain < super::auto::knob("GAIN", 0.5), Objection::NoGain),
+            (gain < T::of(LEAST_GAIN), Objection::NoGain),
         ];
         refined.objection = objections
             .into_iter()
