@@ -112,7 +112,7 @@ pub struct Settings<'a, T> {
 
 impl<'a, T: Real> Settings<'a, T> {
     /// The default method, with a population that grows to at most `particles`.
-    pub fn new(particles: usize) -> Self {
+    pub const fn new(particles: usize) -> Self {
         Self::with_policy(particles, auto::plan)
     }
 
@@ -125,7 +125,7 @@ impl<'a, T: Real> Settings<'a, T> {
         }
     }
 
-    fn with_policy(particles: usize, policy: Policy<T>) -> Self {
+    const fn with_policy(particles: usize, policy: Policy<T>) -> Self {
         Self {
             particles,
             seed: 1,

@@ -14,7 +14,7 @@ use super::stream::Stream;
 const SMALL_MEAN: f64 = 24.0;
 
 /// Two independent standard normals from two random words, by the Box-Muller transform.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn normal_pair<T: Real>(radial: u64, angular: u64) -> (T, T) {
     let radius = math::sqrt(T::of(-2.0) * ln_of_normal(T::open_unit(radial)));
     let angle = (T::open_unit(angular) - T::of(0.5)) * T::of(FRAC_PI_2);

@@ -63,7 +63,7 @@ pub fn scale<T: Real>(x: &mut [T], factor: T) {
 }
 
 /// `triangle += weight x xᵀ`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add_outer<T: Real>(triangle: &mut [T], weight: T, x: &[T]) {
     for (row, &entry) in rows_mut(triangle).zip(x) {
         add_scaled(row, weight * entry, x);
@@ -115,7 +115,7 @@ pub fn multiply<T: Real, V: Element<T>>(factor: &[T], mut x: &mut [V]) {
 }
 
 /// `x = L⁻¹ x`. A shorter `x` uses the leading block of L.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn solve<T: Real, V: Element<T>>(factor: &[T], x: &mut [V]) {
     for row in rows(factor) {
         let Some((&pivot, row)) = row.split_last() else {

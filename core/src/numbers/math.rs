@@ -2,8 +2,9 @@
 //!
 //! std's `exp` and `ln` differ between platforms, so a simulator that must repeat bit for bit calls
 //! these, or `libm`. The ones here have no branches or tables, so a loop over them vectorises, and
-//! they stay within 4 units in the last place of `libm`. On bare metal, where flash is scarce, the
-//! compiler is left to decide whether to inline the two that are called most.
+//! they stay within 4 units in the last place of `libm`.
+//!
+//! Vectorising needs them inlined. On bare metal, where flash is scarce, the compiler decides.
 
 use core::f64::consts::{LN_2, LOG2_E};
 
@@ -31,19 +32,46 @@ const fn taylor<const N: usize>(first: u32, step: u32, sign: f64) -> [f64; N] {
     terms
 }
 
-/// A polynomial, cut to its first `F32` terms in single precision.
+/// The coefficients of a polynomial, which is cut to its first `F32` terms in single precision.
+///
+/// Those are stored as `f32`, or a build that does not unroll the sum would convert them each time.
+struct Series<const F32: usize, const F64: usize>([f32; F32], [f64; F64]);
+
+impl<const F32: usize, const F64: usize> Series<F32, F64> {
+    const fn new(terms: [f64; F64]) -> Self {
+        let mut single = [0.0; F32];
+        let (mut to, mut from) = (single.as_mut_slice(), terms.as_slice());
+        while let ([slot, slots @ ..], [term, others @ ..]) = (to, from) {
+            *slot = *term as f32;
+            (to, from) = (slots, others);
+        }
+        Self(single, terms)
+    }
+
+    #[inline(always)]
+    fn at<T: Real>(&self, x: T) -> T {
+        if T::BITS == 32 {
+            horner(x, &self.0)
+        } else {
+            horner(x, &self.1)
+        }
+    }
+}
+
 #[inline(always)]
-fn series<T: Real, const F32: usize, const F64: usize>(x: T, terms: [f64; F64]) -> T {
-    let used = if T::BITS == 32 { F32 } else { F64 };
-    let Some((&last, rest)) = terms.get(..used).and_then(<[f64]>::split_last) else {
+fn horner<T: Real>(x: T, terms: &[impl Copy + Into<f64>]) -> T {
+    let Some((&last, rest)) = terms.split_last() else {
         return T::ZERO;
     };
-    let mut sum = T::of(last);
+    let mut sum = T::of(last.into());
     for &term in rest.iter().rev() {
-        sum = sum * x + T::of(term);
+        sum = sum * x + T::of(term.into());
     }
     sum
 }
+
+/// `(e^x - 1) / x` near zero.
+const EXP_M1: Series<7, 13> = Series::new(taylor(1, 1, 1.0));
 
 /// The nearest integer, ties to even.
 #[inline(always)]
@@ -78,7 +106,7 @@ pub fn exp<T: Real>(x: T) -> T {
     let shift = T::of(1.5) / T::EPSILON;
     let doublings = (x * T::of(LOG2_E) + shift) - shift;
     let rest = (x - doublings * T::of(LN_2_HEAD)) - doublings * T::of(LN_2_TAIL);
-    let near_one = T::ONE + rest * series::<T, 7, 13>(rest, const { taylor(1, 1, 1.0) });
+    let near_one = T::ONE + rest * EXP_M1.at(rest);
     // In two factors, so that the result can overflow or be subnormal while neither does.
     let half = (doublings * T::of(0.5) + shift) - shift;
     near_one * half.power_of_two() * (doublings - half).power_of_two()
@@ -112,16 +140,16 @@ pub fn ln<T: Real>(x: T) -> T {
 }
 
 /// [`ln`] for a number known to be positive, normal and finite.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn ln_of_normal<T: Real>(x: T) -> T {
     let (mantissa, exponent) = x.split_exponent();
     ln_of_parts(mantissa, exponent)
 }
 
 /// Uses ln m = 2 atanh((m - 1) / (m + 1)).
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn ln_of_parts<T: Real>(mantissa: T, exponent: T) -> T {
-    const ATANH: [f64; 10] = [
+    const ATANH: Series<5, 10> = Series::new([
         2.0,
         2.0 / 3.0,
         2.0 / 5.0,
@@ -132,13 +160,13 @@ fn ln_of_parts<T: Real>(mantissa: T, exponent: T) -> T {
         2.0 / 15.0,
         2.0 / 17.0,
         2.0 / 19.0,
-    ];
+    ]);
     let ratio = (mantissa - T::ONE) / (mantissa + T::ONE);
-    exponent * T::of(LN_2) + ratio * series::<T, 5, 10>(ratio * ratio, ATANH)
+    exponent * T::of(LN_2) + ratio * ATANH.at(ratio * ratio)
 }
 
 /// `ln(1 + x)`, accurate near zero.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn ln_1p<T: Real>(x: T) -> T {
     let sum = T::ONE + x;
     // The quotient undoes the rounding of the sum.
@@ -151,9 +179,9 @@ pub fn ln_1p<T: Real>(x: T) -> T {
 }
 
 /// `e^x - 1`, accurate near zero.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn exp_m1<T: Real>(x: T) -> T {
-    let near_zero = x * series::<T, 7, 13>(x, const { taylor(1, 1, 1.0) });
+    let near_zero = x * EXP_M1.at(x);
     if x.abs() < T::of(LN_2 / 2.0) {
         near_zero
     } else {
@@ -168,7 +196,7 @@ pub fn powf<T: Real>(base: T, exponent: T) -> T {
 }
 
 /// The inverse hyperbolic sine.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn asinh<T: Real>(x: T) -> T {
     let size = x.abs();
     let square = size * size;
@@ -184,7 +212,7 @@ pub fn asinh<T: Real>(x: T) -> T {
 }
 
 /// `ln(e^a + e^b)`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn ln_add_exp<T: Real>(a: T, b: T) -> T {
     let (low, high) = if a < b { (a, b) } else { (b, a) };
     if low == -T::INFINITY {
@@ -203,10 +231,8 @@ pub fn ln_gamma<T: Real>(x: T) -> T {
 /// The sine and cosine of an angle between -π/4 and π/4.
 #[inline(always)]
 pub(crate) fn sin_cos_of_small<T: Real>(angle: T) -> (T, T) {
+    const SINE: Series<5, 8> = Series::new(taylor(1, 2, -1.0));
+    const COSINE: Series<5, 9> = Series::new(taylor(0, 2, -1.0));
     let square = angle * angle;
-    let sine = angle * series::<T, 5, 8>(square, const { taylor(1, 2, -1.0) });
-    (
-        sine,
-        series::<T, 5, 9>(square, const { taylor(0, 2, -1.0) }),
-    )
+    (angle * SINE.at(square), COSINE.at(square))
 }

@@ -53,7 +53,7 @@ impl<const L: usize> Streams<L> {
     }
 
     /// 64 random bits in each lane.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&mut self) -> [u64; L] {
         let mut words = [0; L];
         for (lane, word) in words.iter_mut().enumerate() {
@@ -75,7 +75,7 @@ impl<const L: usize> Streams<L> {
     }
 
     /// Two independent standard normals in each lane.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn normal_pair<T: Real>(&mut self) -> [Lanes<T, L>; 2] {
         let radial = self.word();
         let angular = if T::BITS == 32 {

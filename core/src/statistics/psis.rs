@@ -133,7 +133,7 @@ impl<'a, T: Real> Fit<'a, T> {
         }
         let count = weights.len();
         // ceil(min(n / 5, 3 sqrt(n))), in whole numbers.
-        let tail_len = count.div_ceil(5).min((9 * count - 1).isqrt() + 1);
+        let tail_len = count.div_ceil(5).min(whole_root(9 * count - 1) + 1);
         if tail_len < 5 {
             return Err(Tail::TooFew);
         }
@@ -167,7 +167,7 @@ fn fit_excesses<T: Real>(tail: &[[T; 2]]) -> Option<(T, T)> {
         return None;
     }
     let shape_at = |b: T| tail.iter().map(|&[x, _]| ln_1p(-b * x)).sum::<T>() / len;
-    let grid = 30 + tail.len().isqrt();
+    let grid = 30 + whole_root(tail.len());
     // A running softmax average of b, under the profile likelihood.
     let (mut b_mean, mut ln_total) = (T::ZERO, -T::INFINITY);
     for point in 0..grid {
@@ -181,4 +181,9 @@ fn fit_excesses<T: Real>(tail: &[[T; 2]]) -> Option<(T, T)> {
     let raw = shape_at(b_mean);
     let shape = (len * raw + T::of(5.0)) / (len + T::of(10.0));
     shape.is_finite().then_some((shape, -raw / b_mean))
+}
+
+/// The square root, rounded down. `usize::isqrt` would link a 512-byte table.
+fn whole_root(count: usize) -> usize {
+    (1..=count).take_while(|&root| root * root <= count).count()
 }
