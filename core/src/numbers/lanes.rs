@@ -20,6 +20,14 @@ pub const LANES: usize = if cfg!(any(target_arch = "x86_64", target_arch = "aarc
 #[cfg_attr(target_arch = "x86_64", repr(align(64)))]
 pub struct Lanes<T, const L: usize>(pub [T; L]);
 
+/// Emits no instruction, but stops LLVM from vectorising the enclosing loop over coordinates, for
+/// which it would gather and scatter, and leaves it the lanes.
+#[inline(always)]
+fn keep_lanes_innermost() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::Release);
+}
+
 /// Defines a method that applies a function of [`math`] to each lane.
 macro_rules! lanewise {
     ($($name:ident)*) => {$(
@@ -61,6 +69,7 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         for x in &mut self.0 {
             *x = f(*x);
         }
+        keep_lanes_innermost();
         self
     }
 
@@ -70,6 +79,7 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         for (x, &y) in self.0.iter_mut().zip(&other.0) {
             *x = f(*x, y);
         }
+        keep_lanes_innermost();
         self
     }
 

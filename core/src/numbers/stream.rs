@@ -35,24 +35,28 @@ impl Key {
     }
 
     /// Words `4 index..4 index + 4` of the SplitMix64 sequence that starts at the key.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn state(self, index: u64) -> State {
-        const FOUR_STEPS: u64 = 0x9e37_79b9_7f4a_7c15_u64.wrapping_mul(4);
-        let mut words =
-            SplitMix64::seed_from_u64(self.0.wrapping_add(index.wrapping_mul(FOUR_STEPS)));
-        [
-            words.next_u64(),
-            words.next_u64(),
-            words.next_u64(),
-            words.next_u64(),
-        ]
+        const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mut counter = self
+            .0
+            .wrapping_add(index.wrapping_mul(STEP.wrapping_mul(4)));
+        let mut state = [0; 4];
+        // Written out, because `rand_xoshiro`'s does not inline into a loop over lanes.
+        for word in &mut state {
+            counter = counter.wrapping_add(STEP);
+            let mixed = (counter ^ (counter >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+            *word = mixed ^ (mixed >> 31);
+        }
+        state
     }
 }
 
 pub(super) type State = [u64; 4];
 
 /// One step of xoshiro256++. Written out, because lanes need the state word by word.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn step([a, b, c, d]: State) -> (State, u64) {
     let word = a.wrapping_add(d).rotate_left(23).wrapping_add(a);
     let (c, d) = (c ^ a, d ^ b);
@@ -86,7 +90,7 @@ impl Stream {
     }
 
     /// 64 random bits.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&mut self) -> u64 {
         let word;
         (self.state, word) = step(self.state);

@@ -5,7 +5,7 @@
 
 use super::alias;
 use crate::linalg::{self, triangle_len};
-use crate::math::{ln, sqrt};
+use crate::math::ln;
 use crate::numbers::memory::{head, row, row_mut, rows, take};
 use crate::{Lanes, Real, Streams, simd};
 
@@ -158,57 +158,88 @@ impl<'m, T: Real> KernelDensity<'m, T> {
     pub fn ln_density<const L: usize>(&self, points: &mut [Lanes<T, L>]) -> Lanes<T, L> {
         let dim = self.mean.len();
         let Some(degrees) = self.kernel.degrees() else {
-            let (nearest, sum) = self.sum(
+            let (reference, sum) = self.sum(
                 points,
                 #[inline(always)]
-                |nearest, [a, b]| {
+                |reference, [a, b]| {
                     [
-                        ((nearest - a) * T::of(0.5)).exp(),
-                        ((nearest - b) * T::of(0.5)).exp(),
+                        ((reference - a) * T::of(0.5)).exp(),
+                        ((reference - b) * T::of(0.5)).exp(),
                     ]
                 },
             );
-            return sum.ln() - nearest * T::of(0.5);
+            return sum.ln() - reference * T::of(0.5);
         };
         let power = (T::from_usize(dim) + degrees) * T::of(0.5);
-        let (nearest, sum) = if degrees == T::ONE {
+        let (reference, sum) = if degrees == T::ONE {
             self.sum(
                 points,
                 #[inline(always)]
-                |nearest, lengths| half_power(ratios(nearest, lengths), dim + 1),
+                |reference, lengths| half_power(ratios(reference, lengths), dim + 1),
             )
         } else {
             self.sum(
                 points,
                 #[inline(always)]
-                |nearest, lengths| {
-                    let [a, b] = ratios(nearest, lengths);
+                |reference, lengths| {
+                    let [a, b] = ratios(reference, lengths);
                     [(a.ln() * power).exp(), (b.ln() * power).exp()]
                 },
             )
         };
-        sum.ln() - nearest.ln() * power
+        sum.ln() - reference.ln() * power
     }
 
-    /// The smallest `1 + q`, and the weighted sum of the kernel relative to its value there, which
-    /// cannot underflow. `relative` gives that ratio for two values of `1 + q` at once.
+    /// A reference value of `1 + q`, and the weighted sum of the kernel relative to its value there.
+    /// `relative` gives that ratio for two values of `1 + q` at once.
     fn sum<const L: usize>(
         &self,
         points: &mut [Lanes<T, L>],
         relative: impl Fn(Lanes<T, L>, [Lanes<T, L>; 2]) -> [Lanes<T, L>; 2],
     ) -> (Lanes<T, L>, Lanes<T, L>) {
+        let own_part = self.whiten(points);
+        let (mut reference, mut rescaled) = (Lanes::splat(T::ONE), false);
+        loop {
+            let sum = self.fold(
+                points,
+                own_part,
+                Lanes::ZERO,
+                #[inline(always)]
+                |sum, [weight_a, weight_b], lengths| {
+                    let [a, b] = relative(reference, lengths);
+                    sum + (a * weight_a + b * weight_b)
+                },
+            );
+            // In many dimensions every term can underflow. The nearest centre then sets the scale,
+            // in those lanes alone, so that no lane's bits depend on another's.
+            let shortfall = -sum + T::MIN_POSITIVE / (T::EPSILON * T::EPSILON);
+            if rescaled || !Lanes::ZERO.any_below(shortfall) {
+                return (reference, sum);
+            }
+            let nearest = self.fold(
+                points,
+                own_part,
+                Lanes::splat(T::MAX),
+                #[inline(always)]
+                |nearest, _, [a, b]| nearest.at_most(a).at_most(b),
+            );
+            (reference, rescaled) = (shortfall.select(nearest, reference), true);
+        }
+    }
+
+    /// Folds over the centres two at a time, given their weights and each point's `1 + q` to them.
+    fn fold<const L: usize>(
+        &self,
+        points: &[Lanes<T, L>],
+        own_part: Lanes<T, L>,
+        mut total: Lanes<T, L>,
+        add: impl Fn(Lanes<T, L>, [T; 2], [Lanes<T, L>; 2]) -> Lanes<T, L>,
+    ) -> Lanes<T, L> {
+        let width = points.len() + 2;
+        let mut centres = rows(head(self.centres, self.len * width), width);
         simd::run(
             #[inline(always)]
-            || {
-                let own_part = self.whiten(points);
-                let width = self.mean.len() + 2;
-                // The product of two lengths must stay finite.
-                let (shortest, longest) = (
-                    Lanes::splat(T::ONE),
-                    Lanes::splat(sqrt(T::MAX) * T::of(0.5)),
-                );
-                let (mut nearest, mut sum) = (longest, Lanes::ZERO);
-                let mut centres = rows(head(self.centres, self.len * width), width);
+            move || {
                 while let Some([weight_a, square_a, a @ ..]) = centres.next() {
                     let (weight_b, square_b, b) = match centres.next() {
                         Some([weight, square, b @ ..]) => (*weight, square, b),
@@ -219,39 +250,36 @@ impl<'m, T: Real> KernelDensity<'m, T> {
                         to_a += coordinate * a;
                         to_b += coordinate * b;
                     }
-                    let lengths = [
-                        to_a.at_least(shortest).at_most(longest),
-                        to_b.at_least(shortest).at_most(longest),
-                    ];
-                    let closer = to_a.at_most(to_b).at_least(shortest);
-                    if closer.any_below(nearest) {
-                        // Exactly 1 for the other lanes, whose bits must not depend on this one.
-                        let closer = closer.at_most(nearest);
-                        let [rescale, _] = relative(closer, [nearest, shortest]);
-                        (nearest, sum) = (closer, sum * rescale);
-                    }
-                    let [term_a, term_b] = relative(nearest, lengths);
-                    sum += term_a * *weight_a + term_b * weight_b;
+                    let shortest = Lanes::splat(T::ONE);
+                    total = add(
+                        total,
+                        [*weight_a, weight_b],
+                        [to_a.at_least(shortest), to_b.at_least(shortest)],
+                    );
                 }
-                (nearest, sum)
+                total
             },
         )
     }
 
     /// Replaces each point by -2 y, for its whitened value y, and returns `1 + |y|²`. Then
     /// `1 + |y - c|²` costs one multiply and one add for each coordinate.
-    #[inline(always)]
     fn whiten<const L: usize>(&self, points: &mut [Lanes<T, L>]) -> Lanes<T, L> {
-        for (coordinate, &mean) in points.iter_mut().zip(&*self.mean) {
-            *coordinate -= mean;
-        }
-        linalg::solve(self.factor, points);
-        let mut own_part = Lanes::splat(T::ONE);
-        for coordinate in points {
-            own_part += *coordinate * *coordinate;
-            *coordinate *= T::of(-2.0);
-        }
-        own_part
+        simd::run(
+            #[inline(always)]
+            || {
+                for (coordinate, &mean) in points.iter_mut().zip(&*self.mean) {
+                    *coordinate -= mean;
+                }
+                linalg::solve(self.factor, points);
+                let mut own_part = Lanes::splat(T::ONE);
+                for coordinate in points {
+                    own_part += *coordinate * *coordinate;
+                    *coordinate *= T::of(-2.0);
+                }
+                own_part
+            },
+        )
     }
 
     #[cfg(feature = "checkpoint")]
@@ -265,13 +293,13 @@ impl<'m, T: Real> KernelDensity<'m, T> {
     }
 }
 
-/// `nearest / a` and `nearest / b` from one division, the slowest step.
+/// `reference / a` and `reference / b` from one division, the slowest step.
 #[inline(always)]
 fn ratios<T: Real, const L: usize>(
-    nearest: Lanes<T, L>,
+    reference: Lanes<T, L>,
     [a, b]: [Lanes<T, L>; 2],
 ) -> [Lanes<T, L>; 2] {
-    let shared = nearest / (a * b);
+    let shared = reference / (a * b);
     [shared * b, shared * a]
 }
 
