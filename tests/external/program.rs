@@ -82,7 +82,7 @@ pub fn assert_all_end(pids: &Path) {
     let pids = fs::read_to_string(pids).unwrap();
     assert!(!pids.trim().is_empty());
     for pid in pids.split_whitespace() {
-        let ended = (0..600).any(|_| {
+        let ended = (0..200).any(|_| {
             let mut ps = std::process::Command::new("ps");
             let state = ps.args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
             let ended = matches!(state.trim_ascii().first(), None | Some(b'Z'));
