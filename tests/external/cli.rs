@@ -172,7 +172,7 @@ fn a_broken_program_fails_the_run_and_a_broken_file_is_refused() {
     let project = Project::tosses("echo Starting up");
     project
         .run("abc model.toml")
-        .assert(1, &["\"Starting\" is not a number"]);
+        .assert(1, &["\"Starting up\"", "messages to standard error"]);
     project.run("mcmc model.toml").assert(2, &["[likelihood]"]);
     project
         .run("abc model.toml --observed none.csv")
