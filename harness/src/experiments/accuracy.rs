@@ -64,7 +64,7 @@ fn accuracy(size: Size) -> Plan {
         0,
         format!("{protocol}. Each C2ST uses {draws} draws a side."),
     );
-    let series = |variant: Variant, dim: usize| format!("{variant} {dim}");
+    let series = |variant: Variant, dim: usize| format!("{variant} d={dim}");
     let at = |measure, variant, dim, kind: Kind| cell(measure, series(variant, dim), kind.name());
     for kind in [Gaussian, Funnel, Banana, Shell, Gene] {
         plan.replicates = replicates(size, kind);
@@ -222,11 +222,14 @@ fn gene(size: Size) -> Plan {
             .push(Claim::new(statement, ratio, "the first fails", 2.0..=f64::INFINITY).unlike(1.0));
     }
     for (measure, published) in [(SWD, 0.128), (ESS, 0.37)] {
-        plan.claims.push(Claim::about(
-            format!("d = {highest}, {CAUCHY_PSIS}: {measure}"),
-            cell(measure, CAUCHY_PSIS, highest),
-            published,
-        ));
+        plan.claims.push(
+            Claim::about(
+                format!("d = {highest}, {CAUCHY_PSIS}: {measure}"),
+                cell(measure, CAUCHY_PSIS, highest),
+                published,
+            )
+            .quoted_as(format!("{published} at d = 20")),
+        );
     }
     plan.charts.extend([
         Chart::lines(SWD, Axis::whole("d")).log(),

@@ -48,7 +48,7 @@ fn step_lengths(size: Size) -> Plan {
         count(steps),
     );
     let mut plan = Plan::new(32, setup);
-    let series = |law: Step, dim| format!("{law} {dim}");
+    let series = |law: Step, dim| format!("{law} d={dim}");
     for (law, dim) in Step::BOTH
         .into_iter()
         .flat_map(|law| [3, 12, 20].map(|dim| (law, dim)))

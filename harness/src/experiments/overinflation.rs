@@ -35,7 +35,7 @@ fn by_generation(size: Size) -> Plan {
         (Kind::Funnel, 7, 43.0, Some(5.0)),
         (Kind::Funnel, 12, 56.0, None),
     ] {
-        let series = format!("{} {dim}", kind.name());
+        let series = format!("{} d={dim}", kind.name());
         plan.case(&series, "", move |trial| {
             let (subject, mut trace) = (Subject::get(kind, dim)?, Vec::new());
             let (problem, settings) = (&subject.problem, protocol.settings(NORMAL, trial.seed()));
@@ -64,13 +64,13 @@ fn by_generation(size: Size) -> Plan {
     plan.claims.extend([
         Claim::new(
             format!("gaussian, d = 12: {FALL}"),
-            cell(FALL, "gaussian 12", ""),
+            cell(FALL, "gaussian d=12", ""),
             "still falling",
             1.1..=f64::INFINITY,
         ),
         Claim::new(
             format!("funnel, d = 12: {LAST}"),
-            cell(LAST, "funnel 12", ""),
+            cell(LAST, "funnel d=12", ""),
             "over 150",
             150.0..=f64::INFINITY,
         )

@@ -119,6 +119,14 @@ fn tally(findings: &[&Finding]) -> (Vec<&'static str>, Vec<Vec<String>>) {
     )
 }
 
+/// Lets only the first column wrap.
+fn unbroken(mut rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    for cell in rows.iter_mut().flat_map(|row| &mut row[1..]) {
+        *cell = cell.replace(' ', "\u{a0}");
+    }
+    rows
+}
+
 pub(super) fn html(findings: &[&Finding], size: Size) -> String {
     let (header, counts) = tally(findings);
     let body = html! {
@@ -129,7 +137,7 @@ pub(super) fn html(findings: &[&Finding], size: Size) -> String {
             @let Experiment { name, title, .. } = finding.experiment;
             h2 id=(name) { (title) }
             p { (finding.plan.setup) }
-            (report::table(&CLAIM_COLUMNS, &finding.claims()))
+            (report::table(&CLAIM_COLUMNS, &unbroken(finding.claims())))
             div.figures { @for figure in finding.figures(size) { (figure) } }
             @if !finding.plan.quotes.is_empty() {
                 (report::table(&["Figure", "Published", CLAIM_COLUMNS[3]], &finding.quotes()))

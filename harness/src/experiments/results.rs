@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::output::{quantile, text, write_atomically};
+use crate::output::{text, write_atomically};
 
 /// One measurement, and one line of the CSV file.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -84,15 +84,19 @@ pub(super) struct Spread {
 
 impl Spread {
     pub fn of(values: &[f64]) -> Self {
-        let mut values = values.to_vec();
-        if values.iter().any(|value| value.is_nan()) {
-            values.clear();
-        }
-        let [least, median, most] = [0.0, 0.5, 1.0].map(|share| quantile(&mut values, share));
+        let is_defined = !values.is_empty() && !values.iter().any(|value| value.is_nan());
+        let mut sorted = if is_defined {
+            values.to_vec()
+        } else {
+            vec![f64::NAN]
+        };
+        // A ratio can be infinite, which an interpolating quantile would turn into NaN.
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len() - 1;
         Self {
-            least,
-            median,
-            most,
+            least: sorted[0],
+            median: sorted[last / 2].midpoint(sorted[last.div_ceil(2)]),
+            most: sorted[last],
         }
     }
 }

@@ -52,7 +52,7 @@ impl Walk {
 
     /// Shows each draw and its squared jump to `watch`, which may end the walk early.
     ///
-    /// If the settings ask for a warm-up, the chain is put back at `start` after it.
+    /// Warm-up is not watched. [`Method::Auto`] cannot skip it, so is put back at `start` afterwards.
     pub fn watched(
         mut target: impl Target<Heap>,
         start: Heap,
@@ -62,11 +62,16 @@ impl Walk {
     ) -> Result<Self> {
         let mut memory = vec![0.0; mcmc::memory_len(start.len(), 1)];
         let mut chain = Chain::new(start.clone(), settings, &mut memory)?;
+        let mut last = start;
         if settings.tuning != Some(0) {
-            chain.draw(&mut target)?;
-            chain.move_to(&start, target.ln_density(&start))?;
+            let warm = chain.draw(&mut target)?.point.clone();
+            if settings.method == Method::Auto {
+                chain.move_to(&last, target.ln_density(&last))?;
+            } else {
+                last = warm;
+            }
         }
-        let (mut last, mut taken, mut acceptance, mut squared_jumps) = (start, 0, 0.0, 0.0);
+        let (mut taken, mut acceptance, mut squared_jumps) = (0, 0.0, 0.0);
         while taken < steps {
             interrupt::check()?;
             let draw = chain.draw(&mut target)?;
