@@ -9,7 +9,8 @@ use super::sample::shuffle;
 
 const WIDTH: usize = 32;
 const BATCH: usize = 32;
-const EPOCHS: usize = 30;
+/// With 30 the network often misses a thin shell that it finds with 100.
+const EPOCHS: usize = 100;
 const LEARNING_RATE: f32 = 0.003;
 
 /// One number for each unit of a layer.
