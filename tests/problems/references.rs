@@ -13,15 +13,18 @@ use agnesi_harness::problems::{Kind, Problem};
 use crate::{assert_mean, from_text, stored};
 
 const CHAINS: usize = 2000;
-const STEPS: usize = 150;
 
 fn assert_invariant(problem: &Problem, ln_likelihood: impl Fn(&[f64]) -> f64) {
+    assert_invariant_over(150, problem, ln_likelihood);
+}
+
+fn assert_invariant_over(steps: usize, problem: &Problem, ln_likelihood: impl Fn(&[f64]) -> f64) {
     let sample = problem.reference(CHAINS, 1).unwrap();
     let starts: Vec<&[f64]> = sample.iter().map(|(theta, _)| theta).collect();
     let (prior, mut rng) = (problem.prior(), Stream::new(2));
     let mut walk = |start: &&[f64]| {
         let (mut theta, mut current) = (Heap(start.to_vec()), ln_likelihood(start));
-        for _ in 0..STEPS {
+        for _ in 0..steps {
             // Differences between draws have the posterior's shape, and are symmetric.
             let (a, b) = (starts[rng.index(CHAINS)], starts[rng.index(CHAINS)]);
             let length = rng.uniform(-4.0, 0.0_f64).exp();
@@ -149,29 +152,33 @@ fn shell_draws_are_exact() {
 
 #[test]
 fn gene_draws_are_exact() {
-    // Few cells, so that the hierarchical prior matters.
+    // Few cells, so that the hierarchical prior matters, and many steps along its curved ridge.
     let counts = [
-        [9, 1, 3, 30],
-        [4, 0, 2, 21],
-        [12, 2, 1, 44],
-        [6, 3, 5, 17],
-        [7, 1, 0, 25],
+        [9, 1, 3, 6],
+        [4, 0, 2, 3],
+        [12, 2, 1, 8],
+        [6, 3, 5, 2],
+        [7, 1, 0, 5],
     ];
     let text = counts
         .map(|row| row.map(|count| count.to_string()).join(","))
         .join("\n");
-    assert_invariant(&from_text(Kind::Gene, None, &text).unwrap(), |theta| {
-        let phi = theta[2];
-        let gene = |i: usize| {
-            let mean = (theta[0] + theta[1] * theta[3 + i]).exp();
-            let factors = counts
-                .iter()
-                .flat_map(|row| 0..row[i])
-                .map(|k| (phi + f64::from(k)) * mean / (mean + phi));
-            factors.product::<f64>().ln() + 5.0 * phi * (phi / (mean + phi)).ln()
-        };
-        (0..4).map(gene).sum()
-    });
+    assert_invariant_over(
+        1500,
+        &from_text(Kind::Gene, None, &text).unwrap(),
+        |theta| {
+            let phi = theta[2];
+            let gene = |i: usize| {
+                let mean = (theta[0] + theta[1] * theta[3 + i]).exp();
+                let factors = counts
+                    .iter()
+                    .flat_map(|row| 0..row[i])
+                    .map(|k| (phi + f64::from(k)) * mean / (mean + phi));
+                factors.product::<f64>().ln() + 5.0 * phi * (phi / (mean + phi)).ln()
+            };
+            (0..4).map(gene).sum()
+        },
+    );
 }
 
 #[test]
