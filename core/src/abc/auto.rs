@@ -142,7 +142,7 @@ impl<T: Real> Situation<'_, '_, T> {
             .fold(-T::INFINITY, T::at_least);
         gaussians.reweigh(|component| sqrt(component.weight * exp(ln_volume(component) - widest)));
         // The more dimensions, the more a wide or heavy-tailed proposal wastes.
-        proposal.inflation = T::ONE + (T::of(2.1) / sqrt(dim)).at_most(T::of(0.6));
+        proposal.inflation = T::ONE + (T::of(2.1) / sqrt(dim)).at_most(T::of(0.9));
         proposal.gaussian_share = T::ONE
             - (T::of(1.5) / dim)
                 .at_least(T::of(0.25))

@@ -92,7 +92,8 @@ pub(super) struct Drawn<P: Point, const L: usize> {
     pub lane: usize,
     pub streams: Streams<L>,
     pub positions: LanesOf<P, L>,
-    pub inside: Lanes<P::Real, L>,
+    /// Zero for those inside the prior.
+    pub overshoot: Lanes<P::Real, L>,
 }
 
 /// A batch as a lane model sees it.
@@ -123,7 +124,7 @@ impl<T: Real, P: Point<Real = T>, S: Point<Real = T>, const L: usize> Batch<P, S
                 lane: L,
                 streams: streams.clone(),
                 positions: positions.clone(),
-                inside: Lanes::ZERO,
+                overshoot: Lanes::ZERO,
             },
             streams,
             positions,
@@ -146,7 +147,7 @@ impl<T: Real, P: Point<Real = T>, S: Point<Real = T>, const L: usize> Batch<P, S
             drawn.lane < end,
         ) {
             (*source, *number) = (drawn.lane, drawn.next);
-            len += usize::from(drawn.inside.get(drawn.lane) > T::ZERO);
+            len += usize::from(drawn.overshoot.get(drawn.lane) == T::ZERO);
             drawn.lane += 1;
             drawn.next += 1;
         }

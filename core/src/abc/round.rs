@@ -124,18 +124,18 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
             self.proposal
                 .draw(&mut drawn.streams, positions, scratch.as_mut());
         }
-        drawn.inside = simd::run(
+        drawn.overshoot = simd::run(
             #[inline(always)]
-            || self.space.within_bounds(positions),
+            || self.space.overshoot(positions),
         );
         if !self.space.prior.fills_domain() {
-            for (lane, inside) in drawn.inside.0.iter_mut().enumerate() {
+            for (lane, overshoot) in drawn.overshoot.0.iter_mut().enumerate() {
                 if self
                     .space
                     .ln_density(positions.iter().map(|x| x.get(lane)), point)
                     == -T::INFINITY
                 {
-                    *inside = T::ZERO;
+                    *overshoot = T::INFINITY;
                 }
             }
         }

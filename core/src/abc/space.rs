@@ -109,20 +109,17 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Space<P> {
         }
     }
 
-    /// 1 in the lanes that are within bounds, and 0 in the rest.
+    /// 0 in the lanes that are within bounds, and positive or NaN in the rest.
     #[inline(always)]
-    pub fn within_bounds<const L: usize>(&self, positions: &[Lanes<T, L>]) -> Lanes<T, L> {
-        let mut inside = Lanes::splat(T::ONE);
+    pub fn overshoot<const L: usize>(&self, positions: &[Lanes<T, L>]) -> Lanes<T, L> {
+        let mut overshoot = Lanes::ZERO;
         for (axis, &position) in self.free_axes().zip(positions) {
-            inside = inside.zip_map(position, |inside, x| {
-                if (axis.low <= x) & (x <= axis.high) {
-                    inside
-                } else {
-                    T::ZERO
-                }
-            });
+            let nearest = position
+                .at_least(Lanes::splat(axis.low))
+                .at_most(Lanes::splat(axis.high));
+            overshoot += (position - nearest).abs();
         }
-        inside
+        overshoot
     }
 
     /// The parameters at a position.

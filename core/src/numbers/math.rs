@@ -60,14 +60,20 @@ impl<const F32: usize, const F64: usize> Series<F32, F64> {
 
 #[inline(always)]
 fn horner<T: Real>(x: T, terms: &[impl Copy + Into<f64>]) -> T {
-    let Some((&last, rest)) = terms.split_last() else {
+    let Some((&constant, rest)) = terms.split_first() else {
         return T::ZERO;
     };
-    let mut sum = T::of(last.into());
-    for &term in rest.iter().rev() {
-        sum = sum * x + T::of(term.into());
+    // Odd and even powers in two chains, which halves the wait for a result.
+    let mut terms = rest.iter().rev().map(|&term| T::of(term.into()));
+    let (mut high, mut low) = (
+        terms.next().unwrap_or(T::ZERO),
+        terms.next().unwrap_or(T::ZERO),
+    );
+    let square = x * x;
+    for term in terms {
+        (high, low) = (low, high * square + term);
     }
-    sum
+    T::of(constant.into()) + (low * x + high * square)
 }
 
 /// `(e^x - 1) / x` near zero.

@@ -232,14 +232,15 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         &self,
         points: &[Lanes<T, L>],
         own_part: Lanes<T, L>,
-        mut total: Lanes<T, L>,
+        start: Lanes<T, L>,
         add: impl Fn(Lanes<T, L>, [T; 2], [Lanes<T, L>; 2]) -> Lanes<T, L>,
     ) -> Lanes<T, L> {
         let width = points.len() + 2;
-        let mut centres = rows(head(self.centres, self.len * width), width);
         simd::run(
             #[inline(always)]
             move || {
+                let mut centres = rows(head(self.centres, self.len * width), width);
+                let (mut total, points) = (start, points);
                 while let Some([weight_a, square_a, a @ ..]) = centres.next() {
                     let (weight_b, square_b, b) = match centres.next() {
                         Some([weight, square, b @ ..]) => (*weight, square, b),
@@ -250,12 +251,12 @@ impl<'m, T: Real> KernelDensity<'m, T> {
                         to_a += coordinate * a;
                         to_b += coordinate * b;
                     }
+                    // Rounding may undercut 1. Going through memory keeps LLVM from shuffling the
+                    // lanes of the two sums together.
                     let shortest = Lanes::splat(T::ONE);
-                    total = add(
-                        total,
-                        [*weight_a, weight_b],
-                        [to_a.at_least(shortest), to_b.at_least(shortest)],
-                    );
+                    let mut lengths = [to_a.at_least(shortest), to_b.at_least(shortest)];
+                    core::hint::black_box(&mut lengths);
+                    total = add(total, [*weight_a, weight_b], lengths);
                 }
                 total
             },

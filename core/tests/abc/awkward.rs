@@ -6,7 +6,7 @@ use agnesi::prior::{Independent, Marginal, Prior, Uniform};
 use statrs::distribution::{ContinuousCDF, Gamma};
 use statrs::function::factorial::binomial;
 
-use crate::{assert_mean, both_methods, cube, fit, gaussian};
+use crate::{assert_mean, assert_share, both_methods, cube, fit, gaussian};
 
 #[test]
 fn tied_distances_are_stepped_past_down_to_an_exact_match() {
@@ -55,7 +55,7 @@ fn integer_log_scale_and_fixed_parameters_mix() {
         assert_eq!(stop, Stop::Tolerance);
         for bound in [14, 20, 28] {
             let below = (10..=bound).map(mass).sum::<f64>() / total;
-            assert_mean(&abc, below, |theta| f64::from(theta[0] <= bound as f64));
+            assert_share(&abc, below, |theta| theta[0] <= bound as f64);
         }
         // A prior of 1 / rate and a count of 4 give Gamma(4, 1).
         assert_mean(&abc, 4.0, |theta| theta[2]);

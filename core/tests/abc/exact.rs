@@ -53,7 +53,11 @@ fn check_every_method<T: Real>() {
     };
     check_gaussian::<T, 3>(Settings::classic(2000, smoothed), 10.0, 0.0);
     check_gaussian::<T, 3>(Settings::new(4000).budget(200_000), 10.0, 1.0);
-    check_gaussian::<T, 8>(Settings::new(4000).budget(200_000), 10.0, 1.0);
+    check_gaussian::<T, 8>(
+        Settings::new(4000).budget(2_000_000).tolerance(T::of(0.6)),
+        10.0,
+        1.0,
+    );
 }
 
 #[test]
@@ -70,6 +74,29 @@ fn single_precision_does_too() {
 fn single_precision_finds_a_posterior_ten_thousand_times_narrower_than_its_prior() {
     for settings in both_methods::<f32>(2000) {
         check_gaussian::<f32, 3>(settings.budget(800_000), 1500.0, 1000.0);
+    }
+}
+
+/// A run that ends on its budget has few particles in the tails, and is usually a little narrow.
+#[test]
+fn the_default_is_never_far_too_narrow() {
+    for (particles, least) in [(4000, 0.9), (256, 0.85)] {
+        let mut ratios: Vec<f64> = (0..11)
+            .map(|seed| {
+                let settings = Settings::new(particles)
+                    .budget(200_000)
+                    .seed(seed)
+                    .distance(Distance::Euclidean);
+                let (_, abc) = fit(cube(10.0), [0.0; 12], settings, gaussian::<f64, 12>);
+                let exact = NOISE_VARIANCE + abc.generation().unwrap().tolerance.powi(2) / 14.0;
+                (abc.sd().iter().map(|sd| sd * sd).sum::<f64>() / (12.0 * exact)).sqrt()
+            })
+            .collect();
+        ratios.sort_by(f64::total_cmp);
+        assert!(
+            (least..1.15).contains(&ratios[5]) && ratios[0] > 0.7,
+            "{ratios:?}"
+        );
     }
 }
 

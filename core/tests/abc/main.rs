@@ -3,6 +3,8 @@
 mod awkward;
 mod endings;
 mod exact;
+mod learnt;
+mod refined;
 mod same_bits;
 
 use agnesi::abc::{Abc, Classic, Model, Settings, Stop, table_len};
@@ -91,5 +93,25 @@ fn assert_mean<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>>(
     assert!(
         (mean - exact).abs() <= 4.0 * error,
         "{mean} ± {error}, not {exact}"
+    );
+}
+
+/// Checks the weight of an event against its exact probability, to four binomial standard errors.
+#[track_caller]
+fn assert_share<P: Prior<Point: Point<Real = f64>>, S: Point<Real = f64>>(
+    abc: &Abc<'_, P, S>,
+    exact: f64,
+    event: impl Fn(&P::Point) -> bool,
+) {
+    let share: f64 = abc
+        .particles()
+        .filter(|p| event(&p.theta))
+        .map(|p| p.weight)
+        .sum();
+    let ess = abc.generation().unwrap().ess;
+    let error = (exact * (1.0 - exact) / ess).sqrt();
+    assert!(
+        ess > 200.0 && (share - exact).abs() <= 4.0 * error,
+        "{share} ± {error}, not {exact}"
     );
 }

@@ -87,6 +87,27 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
         }
     }
 
+    /// Whether some parameter strays half as far again from the particles' mean as they do. The true
+    /// posterior is narrower than theirs, so a fit that does has lost something that they know.
+    pub(super) fn strays(&self, mean: &[T], sd: &[T]) -> bool {
+        // An integer that the particles agree on would only be blurred.
+        if sd.iter().filter(|&&sd| sd > T::ZERO).count() < self.space.free {
+            return true;
+        }
+        let mut excess = self.space.template.filled(T::ZERO);
+        for theta in self.draws().take(500) {
+            for ((excess, &value), (&mean, &sd)) in excess
+                .as_mut()
+                .iter_mut()
+                .zip(theta.as_ref())
+                .zip(mean.iter().zip(sd))
+            {
+                *excess += (value - mean) * (value - mean) - T::of(1.5 * 1.5) * sd * sd;
+            }
+        }
+        excess.as_ref().iter().any(|&excess| excess > T::ZERO)
+    }
+
     fn candidates(&self) -> impl Iterator<Item = Candidate<P::Point>> {
         (0..u64::MAX).step_by(LANES).flat_map(|first| {
             let mut streams = Streams::<LANES>::new(self.key, first);

@@ -134,7 +134,11 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
                 refined.likelihood.misfit > T::of(MOST_MISFIT) || self.conflict().is_some(),
                 Objection::Misfit,
             ),
-            (gain < T::of(LEAST_GAIN), Objection::NoGain),
+            (
+                gain < T::of(LEAST_GAIN)
+                    || refined.strays(self.mean().as_ref(), self.sd().as_ref()),
+                Objection::NoGain,
+            ),
         ];
         refined.objection = objections
             .into_iter()
