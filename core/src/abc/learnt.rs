@@ -143,6 +143,17 @@ fn learn<T: Real>(
         scratch,
     );
 
+    // A discrete summary that all these rows match teaches the regression nothing, and would be
+    // forgotten. A vast gain keeps a mismatch far away.
+    for (index, (gain, observed)) in metric.gains.iter_mut().zip(observed).enumerate() {
+        if nearest
+            .clone()
+            .all(|row| row.summaries.get(index) == Some(observed))
+        {
+            *gain = T::of(1e18);
+        }
+    }
+
     let design = Design {
         gains: metric.gains,
         observed,
