@@ -113,7 +113,7 @@ fn a_parameter_that_the_data_settle_stays_settled() {
         Marginal::uniform(-10.0, 10.0).unwrap(),
     ]);
     let simulate = |&[kind, mean]: &[f64; 2], rng: &mut Stream| [kind, rng.normal(mean, 0.1)];
-    let (draws, _) = estimate(prior, [2.0, 0.0], (2000, 1), simulate, 2000);
+    let (draws, _) = estimate(prior, [2.0, 0.0], (10_000, 1), simulate, 2000);
     assert!(draws.iter().all(|&[kind, _]| kind == 2.0));
 }
 
