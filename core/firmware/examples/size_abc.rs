@@ -2,19 +2,15 @@
 #![no_std]
 #![no_main]
 
-use agnesi::abc::{self, Abc, Settings};
-use agnesi_firmware::{entry, meter, models};
+use agnesi::abc::Settings;
+use agnesi_firmware::{entry, meter};
 use static_cell::ConstStaticCell;
 
-const LEN: usize = abc::memory_len(128, 4, 4);
+const LEN: usize = Settings::<f32>::new(128).memory_len(4, 4);
 static MEMORY: ConstStaticCell<[f32; LEN]> = ConstStaticCell::new([0.0; LEN]);
 
 entry!(main_loop);
 
 fn main_loop() -> Result<(), agnesi::Error> {
-    meter::report(|| {
-        let settings = Settings::new(128).budget(20_000);
-        let mut abc = Abc::new(models::wide_box()?, [0.5; 4], settings, MEMORY.take())?;
-        meter::longest_abc_call(&mut abc, models::gaussian::<f32, 4>)
-    })
+    meter::report(|| meter::abc(|| Settings::new(128), MEMORY.take()))
 }

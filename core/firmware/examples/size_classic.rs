@@ -2,8 +2,8 @@
 #![no_std]
 #![no_main]
 
-use agnesi::abc::{self, Abc, Classic, Settings};
-use agnesi_firmware::{entry, meter, models};
+use agnesi::abc::{self, Classic, Settings};
+use agnesi_firmware::{entry, meter};
 use static_cell::ConstStaticCell;
 
 const LEN: usize = abc::memory_len(128, 4, 4);
@@ -12,9 +12,5 @@ static MEMORY: ConstStaticCell<[f32; LEN]> = ConstStaticCell::new([0.0; LEN]);
 entry!(main_loop);
 
 fn main_loop() -> Result<(), agnesi::Error> {
-    meter::report(|| {
-        let settings = Settings::classic(128, Classic::default()).budget(20_000);
-        let mut abc = Abc::new(models::wide_box()?, [0.5; 4], settings, MEMORY.take())?;
-        meter::longest_abc_call(&mut abc, models::gaussian::<f32, 4>)
-    })
+    meter::report(|| meter::abc(|| Settings::classic(128, Classic::default()), MEMORY.take()))
 }

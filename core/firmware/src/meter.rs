@@ -2,9 +2,12 @@
 
 use core::hint::black_box;
 
-use agnesi::abc::{Abc, Model};
-use agnesi::{Point, prior::Prior};
+use agnesi::abc::{Abc, Settings};
+use agnesi::{Error, prior::Uniform};
 use cortex_m::peripheral::{SYST, syst::SystClkSource};
+use static_cell::StaticCell;
+
+use crate::{board, models};
 
 /// With `-icount shift=0` an instruction takes 1 ns, and this board's SysTick runs at 25 MHz.
 const INSTRUCTIONS_PER_TICK: u32 = 40;
@@ -47,21 +50,51 @@ pub fn stack<R>(work: fn() -> R) -> (R, usize) {
 }
 
 /// Runs `work`, which returns the instructions of its longest call, and prints what it used.
-pub fn report(work: fn() -> Result<u32, agnesi::Error>) -> Result<(), agnesi::Error> {
+pub fn report(work: fn() -> Result<u32, Error>) -> Result<(), Error> {
     let (longest_call, bytes) = stack(work);
-    crate::println!("stack {bytes}\nlongest-call {}", longest_call?);
+    print_field("stack ", bytes as u32);
+    print_field("longest-call ", longest_call?);
     Ok(())
 }
 
-/// Runs ABC to its end, one proposal or weight at a time. Returns the longest call's instructions.
-#[inline(always)]
-pub fn longest_abc_call<P: Prior<Point: Point<Real = f32>>, S: Point<Real = f32>>(
-    abc: &mut Abc<'_, P, S>,
-    mut model: impl Model<P::Point, S>,
-) -> Result<u32, agnesi::Error> {
+/// Without `core::fmt`, which the samplers do not need and should not be charged for.
+fn print_field(name: &str, value: u32) {
+    board::print(name);
+    for power in (0..=value.max(1).ilog10()).rev() {
+        let digit = char::from(b'0' + (value / 10u32.pow(power) % 10) as u8);
+        board::print(digit.encode_utf8(&mut [0; 4]));
+    }
+    board::print("\n");
+}
+
+type Sampler = Abc<'static, Uniform<[f32; 4]>, [f32; 4]>;
+
+/// Runs ABC on the Gaussian problem, one proposal or weight at a time, with the sampler in a
+/// `static`. Returns the instructions of the longest call.
+pub fn abc(
+    settings: impl FnOnce() -> Settings<'static, f32>,
+    memory: &'static mut [f32],
+) -> Result<u32, Error> {
+    run(set_up(settings, memory)?)
+}
+
+// These two are kept out of line, so that their frames are not on the stack together.
+#[inline(never)]
+fn set_up(
+    settings: impl FnOnce() -> Settings<'static, f32>,
+    memory: &'static mut [f32],
+) -> Result<&'static mut Sampler, Error> {
+    static SAMPLER: StaticCell<Sampler> = StaticCell::new();
+    let settings = settings().budget(20_000);
+    Ok(SAMPLER.init(Abc::new(models::wide_box()?, [0.5; 4], settings, memory)?))
+}
+
+#[inline(never)]
+fn run(abc: &mut Sampler) -> Result<u32, Error> {
     let (mut batch, mut longest) = (abc.round().batch::<1>(), 0);
     loop {
-        let (stop, cost) = instructions(|| abc.advance(&mut model, &mut batch, 1));
+        let (stop, cost) =
+            instructions(|| abc.advance(&mut models::gaussian::<f32, 4>, &mut batch, 1));
         longest = longest.max(cost);
         if stop?.is_some() {
             black_box((abc.mean(), abc.sd()));

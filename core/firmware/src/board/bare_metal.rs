@@ -29,8 +29,9 @@ macro_rules! entry {
 
 #[cfg(not(feature = "forbid-panics"))]
 #[panic_handler]
-fn panic(info: &core::panic::PanicInfo) -> ! {
-    crate::println!("{info}");
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    // Showing the message would link `core::fmt` into every program.
+    print("panicked\n");
     exit(false)
 }
 
