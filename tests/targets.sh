@@ -23,6 +23,9 @@ fail() {
 }
 
 digests() {
+    # The Cortex-M0 has too little flash for the faster build.
+    local PROFILE=release
+    [[ $1 == thumbv6m-* ]] && PROFILE=small
     cross "$1" run --example digests </dev/null
 }
 
@@ -40,13 +43,17 @@ same_bits() {
 }
 
 link() {
-    cross "$1" build --example no_panic --features "forbid-panics${2:+,$2}" 2>&1
+    # The program is never run, and is larger than some boards' flash.
+    cross "$1" rustc --example no_panic --features "forbid-panics${2:+,$2}" -- \
+        -Clink-arg=--defsym=_flash_length=4M 2>&1
 }
 
 # A control passes only by failing for the expected reason.
 no_panic() {
-    local triple=$1 log
-    log=$(link "$triple") || fail "$triple" "the no-panic program does not link: $log" || return
+    local triple=$1 log PROFILE
+    for PROFILE in release small; do
+        log=$(link "$triple") || fail "$triple" "no_panic does not link in $PROFILE: $log" || return
+    done
     [[ $(link "$triple" control-panic) == *"undefined symbol: a_panic_can_be_reached"* ]] ||
         fail "$triple" "a planted panic was not caught" || return
     [[ $(link "$triple" control-allocation) == *"no global memory allocator"* ]] ||

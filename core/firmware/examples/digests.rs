@@ -116,7 +116,8 @@ fn gaussian<T: Real, const D: usize, const LEN: usize>(
     Ok(digest)
 }
 
-/// Log-scale, gamma and integer priors, discrete summaries, failures, and the learnt distance.
+/// Log-scale, gamma and integer priors, discrete summaries, failures, the learnt distance and
+/// refinement.
 #[inline(never)]
 fn refined<T: Real>() -> Result<Digest, Error> {
     let prior = Independent::new([
@@ -146,6 +147,9 @@ fn refined<T: Real>() -> Result<Digest, Error> {
     abc.run(simulate)?;
     let mut digest = Digest::new();
     abc.draws(500).for_each(|draw| digest.add(&draw));
+    let mut memory = [T::ZERO; abc::refinement_len(2000, 3, 4)];
+    let refined = abc.refine(&mut memory).expect("this model can be refined");
+    refined.draws().take(100).for_each(|draw| digest.add(&draw));
     Ok(digest)
 }
 

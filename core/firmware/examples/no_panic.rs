@@ -9,9 +9,10 @@ use core::hint::black_box;
 
 use agnesi::abc::{self, Abc, Classic};
 use agnesi::checkpoint::{self, Checkpoint, Restore, Save};
+use agnesi::diagnostics::{Diagnoser, Running};
 use agnesi::mcmc::{self, Chain, Posterior};
 use agnesi::prior::{Independent, Marginal, Prior, Uniform};
-use agnesi::{Error, Point, Real, Stream};
+use agnesi::{Error, Point, Real, Stream, psis};
 
 #[cfg(feature = "control-allocation")]
 extern crate alloc;
@@ -31,6 +32,7 @@ fn everything() -> Result<(), Error> {
 fn in_precision<T: Real>() -> Result<(), Error> {
     let array = black_box([T::ZERO; 3]);
     let list = black_box(heapless::Vec::<T, 8>::new());
+    diagnostics::<T>()?;
     let marginals = marginals::<T>()?;
     samplers(Independent::new(black_box([marginals[0]; 3])), array)?;
     samplers(Uniform::new(black_box(array), black_box(array))?, array)?;
@@ -62,6 +64,19 @@ fn save_and_restore(sampler: &mut (impl Save + Restore)) {
         black_box((bytes, Ok(()))).1
     }));
     let _ = black_box(Checkpoint::open(memory()).and_then(|saved| saved.restore(sampler)));
+}
+
+fn diagnostics<T: Real>() -> Result<(), Error> {
+    let count = || black_box(1);
+    black_box(Diagnoser::new(count(), count(), memory())?.diagnose::<T>(memory())?);
+    let mut running = Running::<T>::new(count(), memory())?;
+    running.push(memory());
+    black_box((
+        running.covariance(count(), count()),
+        running.mean_squared_jump(),
+    ));
+    black_box(psis::smooth::<T>(memory(), memory())?);
+    Ok(())
 }
 
 /// A slice whose address and length are both unknown.
@@ -108,6 +123,9 @@ fn samplers<T: Real, V: Point<Real = T>>(
     abc.run(simulate)?;
     save_and_restore(abc);
     black_box((abc.mean(), abc.sd(), abc.conflict()));
+    if let Ok(refined) = abc.refine(memory()) {
+        black_box((refined.objection(), refined.draws().nth(black_box(1))));
+    }
     abc.draws(black_box(1)).for_each(|draw| _ = black_box(draw));
     Ok(())
 }

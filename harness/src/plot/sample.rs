@@ -64,7 +64,14 @@ impl Sample {
     /// The outline of a histogram of the bulk, whose area is the bulk's share of the sample.
     pub fn histogram(&self) -> Vec<(f64, f64)> {
         let (mut low, mut high) = self.bulk();
-        let mut bins = (self.0.len() as f64).sqrt().clamp(5.0, 40.0).floor();
+        // Resampled particles repeat, and their copies add no detail.
+        let distinct = self.0.chunk_by(|a, b| a == b).count();
+        let evidence = if self.is_whole() {
+            self.0.len()
+        } else {
+            distinct
+        };
+        let mut bins = (2.5 * (evidence as f64).cbrt()).clamp(5.0, 40.0).floor();
         if low == high {
             let half = if self.is_whole() {
                 0.5

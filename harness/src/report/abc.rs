@@ -16,7 +16,7 @@ pub(super) fn progress(generations: &[GenerationRecord]) -> Markup {
         let points = shown.map(|index| (index as f64, value(&generations[index])));
         let note = generations
             .last()
-            .map(|last| format!("ends at {}", text::figure(value(last))));
+            .map(|last| format!("ends at {}", brief(value(last))));
         Figure::new(title, Axis::whole("generation"), y)
             .size(Size::Small)
             .note(note.unwrap_or_default())
@@ -71,6 +71,15 @@ pub(super) fn summaries(observed: &[f64], simulated: &Draws) -> Markup {
     }
 }
 
+/// Three significant digits, or a whole number as it is.
+fn brief(value: f64) -> String {
+    if value.fract() == 0.0 {
+        text::to_spread(value, 0.0)
+    } else {
+        text::figure(value)
+    }
+}
+
 fn summary(name: &str, observed: f64, simulated: Sample) -> Figure {
     let share = |count: usize| 100.0 * count as f64 / simulated.values().len() as f64;
     let below = share(simulated.count_below(observed));
@@ -79,7 +88,7 @@ fn summary(name: &str, observed: f64, simulated: Sample) -> Figure {
         .size(Size::Small)
         .note(format!(
             "{below:.0}% below and {above:.0}% above {}",
-            text::figure(observed)
+            brief(observed)
         ))
         .histogram("simulated", simulated.values())
         .vertical("observed", observed)

@@ -6,10 +6,17 @@ use super::columns::{Column, spread};
 use crate::output::text;
 use crate::plot::{Axis, Figure, Sample, Size};
 
+/// Up to this many marginals are drawn at full size.
+const MOST_LARGE: usize = 3;
 const MOST_PAIRED: usize = 6;
 const DOTS_PER_PAIR: usize = 1000;
 
 pub(super) fn marginals(columns: &[Column]) -> Markup {
+    let size = if columns.len() > MOST_LARGE {
+        Size::Small
+    } else {
+        Size::Normal
+    };
     html! {
         section #marginals {
             h2 { "Marginals" }
@@ -21,13 +28,15 @@ pub(super) fn marginals(columns: &[Column]) -> Markup {
                 }
                 "."
             }
-            div.figures.small { @for column in columns { (marginal(column)) } }
+            div.figures.small[size == Size::Small] {
+                @for column in columns { (marginal(column).size(size)) }
+            }
         }
     }
 }
 
 fn marginal(column: &Column) -> Figure {
-    let figure = Figure::new(column.name, column.scale(""), Axis::bare("")).size(Size::Small);
+    let figure = Figure::new(column.name, column.scale(""), Axis::bare(""));
     if column.draws.is_empty() {
         return figure.note("no draws");
     }
