@@ -104,7 +104,7 @@ fn learn<T: Real>(
 ) -> Option<()> {
     let Layout { free, summaries } = table.layout;
     let targets = targets(free);
-    let wanted = (20 * most_features(summaries)).max(1000);
+    let wanted = (20 * most_features(summaries)).max(1000).max(table.len / 5);
     let scratch = take(&mut memory, SAMPLE);
     let distances = collect(
         table
