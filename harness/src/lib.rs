@@ -16,3 +16,7 @@ pub mod report;
 pub mod targets;
 
 pub use heap::Heap;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
