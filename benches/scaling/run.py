@@ -62,9 +62,7 @@ def busy(command: list[str], workers: int) -> tuple[float, float, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copy(HERE / "model.toml", folder)
-        subprocess.run(
-            ["cc", "-O2", "-o", folder / "sleeper", HERE / "sleeper.c"], check=True
-        )
+        subprocess.run(["cc", "-O2", "-o", folder / "sleeper", HERE / "sleeper.c"], check=True)
         seconds, _ = measure(command, folder)
         lines = (folder / "slept.log").read_text().splitlines()
     starts, sleeps = zip(*(map(float, line.split()) for line in lines), strict=True)
@@ -88,9 +86,7 @@ def slow(agnesi: str, method: str, budget: str, teams: list[int], ranks: bool) -
     ]
     for workers in teams:
         count = str(workers)
-        command = (
-            ["mpiexec", "-n", count, *run] if ranks else [*run, "--threads", count]
-        )
+        command = ["mpiexec", "-n", count, *run] if ranks else [*run, "--threads", count]
         seconds, overall, running = busy(command, workers)
         print(f"{workers:7}  {seconds:7.1f}  {overall:4.0%}  {running:19.0%}")
 
@@ -103,12 +99,8 @@ def main() -> None:
     parser.add_argument("--agnesi", type=Path, default=Path("target/release/agnesi"))
     parser.add_argument("--method", default="auto")
     parser.add_argument("--budget", default="1e4", help="of the slow runs")
-    parser.add_argument(
-        "--workers", type=int, nargs="+", default=[32], help="of the slow runs"
-    )
-    parser.add_argument(
-        "--ranks", action="store_true", help="use MPI ranks, not threads"
-    )
+    parser.add_argument("--workers", type=int, nargs="+", default=[32], help="of the slow runs")
+    parser.add_argument("--ranks", action="store_true", help="use MPI ranks, not threads")
     options = parser.parse_args()
     agnesi = str(options.agnesi.resolve())
     if options.simulator == "cheap":

@@ -33,9 +33,7 @@ def main() -> None:
         for found in summary["parameters"]:
             mean, sd = exact[found["name"]]
             shift, ratio = (found["mean"] - mean) / sd, found["sd"] / sd
-            print(
-                f"{run} {found['name']}: off by {shift:+.2f} sd, sd ratio {ratio:.2f}"
-            )
+            print(f"{run} {found['name']}: off by {shift:+.2f} sd, sd ratio {ratio:.2f}")
             # Four standard errors. A tolerance above zero may also widen ABC's answer.
             widest = 1.25 if "tolerance" in summary else 1.0
             assert abs(shift) < 4 * widest / ess**0.5
