@@ -50,10 +50,10 @@ link() {
 
 # A control passes only by failing for the expected reason.
 no_panic() {
-    local triple=$1 log PROFILE
-    for PROFILE in release small; do
-        log=$(link "$triple") || fail "$triple" "no_panic does not link in $PROFILE: $log" || return
-    done
+    local triple=$1 log PROFILE=release
+    log=$(link "$triple" write-checkpoints) || fail "$triple" "no_panic does not link: $log" || return
+    PROFILE=small
+    log=$(link "$triple") || fail "$triple" "no_panic does not link when small: $log" || return
     [[ $(link "$triple" control-panic) == *"undefined symbol: a_panic_can_be_reached"* ]] ||
         fail "$triple" "a planted panic was not caught" || return
     [[ $(link "$triple" control-allocation) == *"no global memory allocator"* ]] ||

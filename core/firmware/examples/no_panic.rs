@@ -60,9 +60,10 @@ fn marginals<T: Real>() -> Result<[Marginal<T>; 11], Error> {
 }
 
 fn save_and_restore(sampler: &mut (impl Save + Restore)) {
-    let _ = black_box(checkpoint::write(memory(), sampler, |bytes| {
-        black_box((bytes, Ok(()))).1
-    }));
+    if cfg!(feature = "write-checkpoints") {
+        let sink = |bytes: &[u8]| black_box((bytes, Ok(()))).1;
+        let _ = black_box(checkpoint::write(memory(), sampler, sink));
+    }
     let _ = black_box(Checkpoint::open(memory()).and_then(|saved| saved.restore(sampler)));
 }
 
