@@ -15,27 +15,30 @@ pub struct Review<T> {
     pub merit: T,
     /// The variance of the log weights, if that is small; it levels off near 11.
     pub misfit: T,
-    /// The power that the density was raised to.
-    pub power: T,
+    /// If so, the merit and the misfit are not the target's.
+    pub is_flattened: bool,
 }
 
 impl<T: Real> Review<T> {
     /// None if no candidate has any weight.
     ///
     /// With `anneal`, a density that varies far more over the batch than the map's own is flattened
-    /// to match. On a slope the map then grows until it spans the distance to the mass.
+    /// to match, keeping only the order of its values. On a slope the map then grows until it spans
+    /// the distance to the mass, and a cliff does not hide the slope beside it.
     pub fn new(table: &Table<'_, T>, dim: T, anneal: bool) -> Option<Self> {
-        let mut power = T::ONE;
+        let (mut is_flattened, mut ln_weights) = (false, *table.ln_density);
         if anneal {
-            let own = Order::of(table.ln_jacobian)
-                .spread
-                .at_least(math::sqrt(dim * T::of(0.5)));
-            power = (T::of(2.0) * own / Order::of(table.ln_density).spread).at_most(T::ONE);
+            let allowed = T::of(2.0)
+                * Order::of(table.ln_jacobian)
+                    .spread
+                    .at_least(math::sqrt(dim * T::of(0.5)));
+            is_flattened = Order::of(table.ln_density).spread > allowed;
+            if is_flattened {
+                rank(&mut ln_weights, table.ln_density, allowed);
+            }
         }
-        let mut ln_weights = [T::ZERO; BATCH];
         for group in 0..GROUPS {
-            let sum =
-                load::<T, LANES>(table.ln_density, group) * power + load(table.ln_jacobian, group);
+            let sum = load::<T, LANES>(&ln_weights, group) + load(table.ln_jacobian, group);
             store(
                 &mut ln_weights,
                 group,
@@ -83,8 +86,21 @@ impl<T: Real> Review<T> {
             }),
             merit: top + T::of(2.0) * math::ln(fresh),
             misfit: T::of(4.0) * math::ln(dot(&roots, &roots) * count / (sum * sum)),
-            power,
+            is_flattened,
         })
+    }
+}
+
+/// Spaces the finite values evenly, in their order, with about this standard deviation.
+#[inline(never)]
+fn rank<T: Real>(ranks: &mut Row<T>, values: &Row<T>, spread: T) {
+    for (rank, value) in ranks
+        .iter_mut()
+        .zip(values)
+        .filter(|(_, value)| value.is_finite())
+    {
+        let above = values.iter().filter(|&other| other > value).count();
+        *rank = T::from_usize(above) * spread * T::of(-3.5 / BATCH as f64);
     }
 }
 

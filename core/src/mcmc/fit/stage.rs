@@ -28,14 +28,15 @@ pub enum Aim {
 pub struct Grade<T> {
     pub merit: T,
     pub misfit: T,
-    power: T,
+    /// Whether most batches had some weight and were not flattened.
+    is_sharp: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stage<T> {
     pub aim: Aim,
-    /// Batches in this round, and how many of them had any weight.
+    /// Batches in this round, and how many of them count towards its grade.
     batches: u32,
     reviewed: u32,
     sums: Grade<T>,
@@ -73,11 +74,10 @@ impl<T: Real> Stage<T> {
     /// Counts a batch. After the last of a round, which is longer at a small gain, returns its grade.
     pub fn record(&mut self, review: Option<&Review<T>>, round_len: u32) -> Option<Grade<T>> {
         self.batches += 1;
-        if let Some(review) = review {
+        if let Some(review) = review.filter(|review| !review.is_flattened) {
             self.reviewed += 1;
             self.sums.merit += review.merit;
             self.sums.misfit += review.misfit;
-            self.sums.power += review.power;
         }
         if self.batches < round_len * self.caution().div_ceil(4) {
             return None;
@@ -86,11 +86,12 @@ impl<T: Real> Stage<T> {
             core::mem::take(&mut self.sums),
             T::from_usize(self.reviewed as usize),
         );
+        let is_sharp = 4 * self.reviewed >= 3 * self.batches;
         (self.batches, self.reviewed) = (0, 0);
         Some(Grade {
             merit: sums.merit / count,
             misfit: sums.misfit / count,
-            power: sums.power / count,
+            is_sharp,
         })
     }
 
@@ -100,7 +101,7 @@ impl<T: Real> Stage<T> {
         Grade {
             merit,
             misfit,
-            power,
+            is_sharp,
         }: Grade<T>,
     ) -> bool {
         self.rounds += 1;
@@ -109,8 +110,7 @@ impl<T: Real> Stage<T> {
         self.best_merit = self.best_merit.at_least(merit);
         self.stalls += u32::from(!has_improved);
         let has_converged = match self.aim {
-            // Merits at different powers cannot be compared, and there is none without any weight.
-            Aim::Seek if power < T::of(0.9) || power.is_nan() => {
+            Aim::Seek if !is_sharp => {
                 (self.stalls, self.best_merit) = (0, -T::INFINITY);
                 false
             }
