@@ -1,10 +1,11 @@
 //! Cholesky factors and weighted moments.
 //!
 //! A lower-triangular or symmetric matrix is a slice of its lower triangle, row after row:
-//! `[a00, a10, a11, a20, ..]`. A vector holds plain numbers or [`Lanes`](crate::Lanes) of them.
+//! `[a00, a10, a11, a20, ..]`. A vector holds plain numbers or [`Lanes`] of them.
 
 use core::ops::{Add, Mul, Sub};
 
+use super::lanes::{LANES, Lanes};
 use super::math;
 use super::memory::take;
 use super::real::Real;
@@ -65,8 +66,18 @@ pub fn scale<T: Real>(x: &mut [T], factor: T) {
 /// `triangle += weight x xᵀ`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn add_outer<T: Real>(triangle: &mut [T], weight: T, x: &[T]) {
+    // Rows are too short for the compiler's own vector loop, so take them a few entries at a time.
+    const STEP: usize = LANES.div_ceil(4);
     for (row, &entry) in rows_mut(triangle).zip(x) {
-        add_scaled(row, weight * entry, x);
+        let scale = weight * entry;
+        let (groups, rest) = row.as_chunks_mut::<STEP>();
+        for (sums, &x) in groups.iter_mut().zip(x.as_chunks().0) {
+            *sums = (Lanes(*sums) + Lanes(x) * scale).0;
+        }
+        let x = x.get(groups.len() * STEP..).unwrap_or_default();
+        for (sum, &x) in rest.iter_mut().zip(x).take(STEP - 1) {
+            *sum += scale * x;
+        }
     }
 }
 

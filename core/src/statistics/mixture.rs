@@ -10,7 +10,7 @@ use crate::{LANES, Lanes, Real, Stream, simd};
 pub(crate) const MAX_COMPONENTS: usize = 64;
 
 /// A point's smaller shares in a component are ignored, which skips most of the M step.
-const NEGLIGIBLE_SHARE: f64 = 1e-4;
+const NEGLIGIBLE_SHARE: f64 = 1e-3;
 
 /// One Gaussian of a [`Mixture`].
 #[derive(Clone, Copy)]

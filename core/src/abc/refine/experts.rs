@@ -204,7 +204,7 @@ impl<T: Real> Fitter<'_, '_, T> {
         };
         // A step costs more the wider the rows, and narrow ones are the slower to settle.
         let steps = if experts == 1 {
-            2
+            1
         } else {
             (160 / width.max(1)).clamp(10, 24)
         };
