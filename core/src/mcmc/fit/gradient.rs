@@ -181,7 +181,7 @@ impl<'m, T: Real> Gradient<'m, T> {
             let (mut location, scale) = (-pull, -(pull * value + T::ONE));
             if map.form.shape == Shape::Curved {
                 let mut stretch = Lanes::ZERO;
-                if aim == Aim::Necks && map.has_neck(index) {
+                if aim == Aim::Necks && map.is_curved(index) {
                     // Probes have set this curve more finely than these steps could keep it.
                     location = Lanes::ZERO;
                 } else {

@@ -23,7 +23,7 @@ use crate::numbers::memory::take;
 use crate::{Key, Real, linalg};
 
 /// The [`Report::neck_misfit`](super::Report::neck_misfit) beyond which draws cannot be trusted.
-pub const MAX_NECK_MISFIT: f64 = 0.25;
+pub const MAX_NECK_MISFIT: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
@@ -216,8 +216,13 @@ impl<'m, T: Real> Fit<'m, T> {
         if finished == Aim::Seek {
             return false;
         }
-        // What probing gains is too little to measure, so it has the benefit of the doubt.
-        let merit = grade.merit + T::of(if finished == Aim::Necks { 0.2 } else { 0.0 });
+        // A neck holds too little mass to show in the merit, so a map that fits one gets a bonus.
+        let merit = grade.merit
+            + if finished == Aim::Necks {
+                T::of(0.3) - neck_misfit.at_most(T::of(0.2))
+            } else {
+                T::ZERO
+            };
         // A neck that defeated one map is still there when another is kept.
         if finished == Aim::Necks && (merit > progress.merit || progress.neck_misfit == T::ZERO) {
             progress.neck_misfit = neck_misfit;
@@ -226,10 +231,8 @@ impl<'m, T: Real> Fit<'m, T> {
             (progress.merit, progress.misfit) = (merit, grade.misfit);
             self.best.copy_from(map);
         }
-        if finished == Aim::Shape
-            && let Some(probe) = next_probe(map, 0)
-        {
-            (progress.stage, progress.probe) = (Stage::new(Aim::Necks), Some(probe));
+        if finished == Aim::Shape && map.link_to_necks() {
+            (progress.stage, progress.probe) = (Stage::new(Aim::Necks), next_probe(map, 0));
             return false;
         }
         // The same faults make less misfit in fewer dimensions.
@@ -241,10 +244,8 @@ impl<'m, T: Real> Fit<'m, T> {
             map.enrich();
             return false;
         }
-        // Links that fit only roughly may run the wrong way, unless probes bear out the user's order.
-        let is_proven =
-            progress.orders == 0 && finished == Aim::Necks && neck_misfit < T::of(MAX_NECK_MISFIT);
-        let is_rough = progress.misfit >= good && !is_proven;
+        // Links that fit only roughly may run the wrong way.
+        let is_rough = progress.misfit >= good || progress.neck_misfit > T::of(MAX_NECK_MISFIT);
         let is_poor = progress.misfit >= T::of(FAIR);
         while map.form.shape == Shape::Curved
             && (is_poor || (is_rough && map.links() > 0))
@@ -267,9 +268,9 @@ impl<'m, T: Real> Fit<'m, T> {
     }
 }
 
-/// The first coordinate after `last` that has a neck, with no batches yet.
+/// The first coordinate after `last` that has links, with no batches yet.
 fn next_probe<T: Real>(map: &Map<'_, T>, last: u32) -> Option<(u32, u32)> {
     (last + 1..map.axes.len() as u32)
-        .find(|&index| map.has_neck(index as usize))
+        .find(|&index| map.is_curved(index as usize))
         .map(|index| (index, 0))
 }

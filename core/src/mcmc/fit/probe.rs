@@ -21,9 +21,8 @@ const ARM: f64 = 1.5;
 const RANGE: f64 = 3.2;
 /// A divergence at which the map misses a coordinate's conditional law altogether.
 const LOST: f64 = 4.0;
-/// Where a coordinate's scale is less than this part of its usual one, local moves cannot make up
-/// for the map.
-const NARROW: f64 = 0.25;
+/// Where some log scale is this far below its usual value, local moves cannot make up for the map.
+const DEEP: f64 = 2.0;
 
 /// The normal equations of one coordinate. The unknowns are the changes of the factor's entry, the
 /// bend and the tilt for each earlier coordinate, and then of its location, log scale, force and precision.
@@ -136,7 +135,7 @@ impl<'a, T: Real> Equations<'a, T> {
     }
 
     /// Takes in a table of evaluated probes, in O(d²) for each. Returns the mean divergence of the
-    /// map's conditional law from the target's, counting only where that is narrow.
+    /// map's conditional law from the target's, counting only what is deep in a neck.
     #[inline(never)]
     pub fn add(&mut self, map: &Map<'_, T>, table: &Table<'_, T>) -> Option<T> {
         let index = self.coordinate;
@@ -156,7 +155,12 @@ impl<'a, T: Real> Equations<'a, T> {
             let features = table.features.iter().map(|row| Lanes([cell(row, column)]));
             let (linear, pivot) = map.linear(index, &axis, whitened.clone());
             let curve = map.curve(index, &axis, features.clone(), linear, pivot);
-            if curve.sd.get(0) * math::exp(ln_scale) < T::of(NARROW) {
+            let mut depths = features
+                .clone()
+                .take(index)
+                .enumerate()
+                .map(|(earlier, feature)| -map.tilt_by(earlier) * feature.get(0));
+            if depths.any(|depth| depth > T::of(DEEP)) {
                 divergence += (T::of(0.5) * mean * mean + ln_scale * ln_scale).at_most(T::of(LOST));
             }
             for (location, scale, error) in [(T::ONE, T::ZERO, mean), (T::ZERO, T::ONE, ln_scale)] {

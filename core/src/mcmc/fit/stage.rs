@@ -18,7 +18,7 @@ pub enum Aim {
     Seek,
     /// Learning all the terms of the map's shape.
     Shape,
-    /// Probing the coordinates that have necks, and learning the rest again.
+    /// Probing the curves of a map that has necks, and learning the rest again.
     Necks,
 }
 
@@ -123,7 +123,13 @@ impl<T: Real> Stage<T> {
             }
             // A neck holds too little mass to show in the misfit.
             Aim::Necks => {
-                self.stalls == 4 || (self.stalls >= 2 && misfit + self.neck_misfit < T::of(GOOD))
+                self.stalls
+                    >= if self.neck_misfit < T::of(CLOSE) {
+                        4
+                    } else {
+                        8
+                    }
+                    || (self.stalls >= 2 && misfit + self.neck_misfit < T::of(GOOD))
             }
         };
         has_converged || self.rounds >= MOST_ROUNDS

@@ -8,9 +8,9 @@ use crate::{Real, linalg, math};
 
 /// A link that moves a coordinate by less than this part of its spread is taken for noise.
 const LEAST_LINK: f64 = 0.1;
-/// A coordinate has a neck if a typical feature changes its log scale by this much.
+/// A coordinate makes a neck if its typical feature changes another's log scale by this much.
 const NECK_TILT: f64 = 0.3;
-/// A parameter with this many links probably governs the others.
+/// A parameter with fewer links than this does not govern the others.
 const HUB_LINKS: usize = 2;
 
 impl<T: Real> Map<'_, T> {
@@ -59,9 +59,9 @@ impl<T: Real> Map<'_, T> {
         }
     }
 
-    /// Cuts the links that are only noise, which the tails would magnify. Returns whether there were any.
+    /// Cuts the links that are only noise, which the tails would magnify. The noise grows with the
+    /// misfit. Returns whether there were any.
     pub fn prune(&mut self, misfit: T) -> bool {
-        // The noise in a link grows with that of the weights.
         let least = T::of(LEAST_LINK) * math::sqrt(misfit.at_most(T::ONE));
         let before = self.links();
         for (index, row) in linalg::rows_mut(self.curves).enumerate() {
@@ -109,29 +109,66 @@ impl<T: Real> Map<'_, T> {
             .count()
     }
 
-    /// Whether a coordinate's scale varies widely with those before it.
-    pub fn has_neck(&self, index: usize) -> bool {
-        let mut links = self.links_of(index).iter().zip(&*self.axes);
-        links.any(|(&[_, tilt], axis)| (tilt * Axis::read(axis).width).abs() > T::of(NECK_TILT))
+    /// The strongest tilt by which a coordinate scales a later one.
+    pub fn tilt_by(&self, index: usize) -> T {
+        let stronger = |strongest: T, &[_, tilt]: &Link<T>| {
+            if tilt.abs() > strongest.abs() {
+                tilt
+            } else {
+                strongest
+            }
+        };
+        self.links_to(index).fold(T::ZERO, stronger)
     }
 
-    /// Puts the parameters with the most links first, and the others in the user's order or its
+    /// Returns whether some coordinate makes a neck, as in a funnel. Every later coordinate is then
+    /// linked to it, since one that is hardly affected in the bulk may still be deep in the neck.
+    pub fn link_to_necks(&mut self) -> bool {
+        let mut has_necks = false;
+        for (index, axis) in self.axes.iter().enumerate() {
+            if (self.tilt_by(index) * Axis::read(axis).width).abs() > T::of(NECK_TILT) {
+                has_necks = true;
+                let links = linalg::rows_mut(self.curves)
+                    .skip(index + 1)
+                    .filter_map(|row| row.get_mut(index));
+                links
+                    .filter(|link| !is_linked(link))
+                    .for_each(|link| *link = [T::ZERO, T::MIN_POSITIVE]);
+            }
+        }
+        has_necks
+    }
+
+    /// Whether a coordinate is linked to any before it.
+    #[inline(always)]
+    pub fn is_curved(&self, index: usize) -> bool {
+        self.links_of(index).iter().any(is_linked)
+    }
+
+    /// Puts the parameters with many links first, and otherwise keeps the user's order or its
     /// reverse. Returns whether that is a change, after which the map must restart.
     pub fn reorder(&mut self, is_reversed: bool) -> bool {
         let dim = self.axes.len();
-        let rank = |map: &Self, index: usize, parameter: usize| {
-            let links = map
-                .links_of(index)
+        let links = |map: &Self, index| {
+            map.links_of(index)
                 .iter()
                 .chain(map.links_to(index))
                 .filter(|link| is_linked(link))
-                .count();
+                .count()
+        };
+        let least =
+            ((0..dim).map(|index| links(self, index)).max().unwrap_or(0) / 2).max(HUB_LINKS);
+        let rank = |map: &Self, index: usize, parameter: usize| {
             let place = if is_reversed {
                 dim - parameter
             } else {
                 parameter
             };
-            (dim - if links < HUB_LINKS { 0 } else { links }) * (dim + 1) + place
+            if links(map, index) < least {
+                dim + 1 + place
+            } else {
+                place
+            }
         };
         // The anchors are about to be set afresh, so they can carry the ranks through the sort.
         for index in 0..dim {
