@@ -51,7 +51,9 @@ def main() -> None:
     np.random.seed(target["seed"])
     np.seterr(all="ignore")
     # Differential evolution mixes better than the default stretch move at these dimensions.
-    sampler = emcee.EnsembleSampler(walkers, dim, density(target), moves=emcee.moves.DEMove(), vectorize=True)
+    sampler = emcee.EnsembleSampler(
+        walkers, dim, density(target), moves=emcee.moves.DEMove(), vectorize=True
+    )
     began = time.process_time()
     state = sampler.run_mcmc(np.random.uniform(-2, 2, (walkers, dim)), steps, store=False)
     burnt_in = time.process_time()
