@@ -12,7 +12,7 @@ import pyabc
 from problem import NOISE_SD, PRIOR_EDGE, Array, Run
 
 
-class Box(pyabc.DistributionBase):  # type: ignore[misc]  # pyABC has no type information.
+class Box(pyabc.DistributionBase):
     """The uniform prior, without the cost of a SciPy call for each coordinate."""
 
     def __init__(self, dim: int) -> None:
