@@ -53,7 +53,7 @@ fn cell<T: Real, const D: usize>(settings: Settings<T>, particles: usize) -> Str
     let settings = settings.budget(SIMULATIONS_PER_PARTICLE * particles as u64);
     format!(
         "{:.0} / {:.0}",
-        time(settings, || InLanes),
+        time::<T, D, _>(settings, || InLanes),
         time(settings, || closure::<T, D>)
     )
 }

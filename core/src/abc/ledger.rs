@@ -223,7 +223,8 @@ impl<T: Real> Ledger<'_, T> {
             _ => psis::diagnose(weights, self.scratch),
         };
         let ess = self.incoming.ess();
-        if last.is_some() && ess < T::of(2.0) {
+        // Nearly all the weight on one particle can be a breakthrough, which later generations widen.
+        if last.is_some() && ess < T::of(1.001) {
             return Err(Stop::Collapsed);
         }
         core::mem::swap(&mut self.population, &mut self.incoming);
