@@ -106,7 +106,8 @@ impl<Q: SharedPrior> Mcmc<'_, Q> {
             let mut corner = key.child(pair.into()).stream(2 * attempt + 1);
             for (index, (value, given)) in start.as_mut().iter_mut().zip(&self.start).enumerate() {
                 let domain = self.prior.domain(index);
-                let boxed = within(domain, side * corner.uniform(-2.0, 2.0));
+                let offset = corner.uniform(-1.0, 1.0);
+                let boxed = within(domain, side * (offset + 1f64.copysign(offset)));
                 let drawn = if attempt % 2 == 0 && allows(domain, *value) {
                     *value
                 } else {
