@@ -141,7 +141,7 @@ impl<'a, Q: SharedPrior> Mcmc<'a, Q> {
     fn advance<D: Density<Q::Point>>(
         &self,
         seed: u64,
-        crew: &mut Crew<D>,
+        crew: &mut Crew<'_, D>,
         leg: &mut Leg,
     ) -> Result<()> {
         let settings = self.settings.seed(seed).chain(leg.index as u32);
@@ -214,12 +214,12 @@ impl Started {
             plan.chains,
             plan.draws,
             dim + 1,
-            |crew: &mut Option<Crew<D>>, leg| {
-                plan.advance(
-                    seed,
-                    crew.get_or_insert_with(|| Crew::new(crew_size, &density)),
-                    leg,
-                )
+            |densities: &mut Vec<D>, leg| {
+                densities.resize_with(crew_size, &density);
+                let point = plan.any_start(plan.settings)?;
+                std::thread::scope(|scope| {
+                    plan.advance(seed, &mut Crew::new(scope, densities, &point)?, leg)
+                })
             },
         )?;
 

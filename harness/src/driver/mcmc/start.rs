@@ -47,7 +47,7 @@ impl<Q: SharedPrior> Mcmc<'_, Q> {
     pub(super) fn find_start<D: Density<Q::Point>>(
         &self,
         settings: Settings<f64>,
-        crew: &mut Crew<D>,
+        crew: &mut Crew<'_, D>,
     ) -> Result<Q::Point> {
         let is_given = self.start.iter().all(Option::is_some);
         let mut failure = anyhow!("no start is within the parameters' domains");
