@@ -101,9 +101,10 @@ impl<T: Real> Situation<'_, '_, T> {
             .then_some(())?;
         let copies = systematic(population.weights(), CENTRES, rng.unit());
         let centres = copies.zip(population.rows());
-        proposal
-            .kernels
-            .set_centres(centres.map(|(copies, row)| (T::from_usize(copies), row.position)));
+        proposal.kernels.set_centres(
+            centres.map(|(copies, row)| (T::from_usize(copies), row.position)),
+            points,
+        );
 
         // The mixture follows the population by one split and one EM step in each generation.
         let (gaussians, dim) = (

@@ -16,6 +16,7 @@ pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, 
         population,
         proposal,
         scratch,
+        lanes: [lanes, _],
         ..
     } = situation;
     let options = settings.classic.unwrap_or_default();
@@ -43,6 +44,6 @@ pub(super) fn plan<T: Real>(situation: Situation<'_, '_, T>) -> Result<Plan<T>, 
     {
         return Err(Stop::Collapsed);
     }
-    proposal.kernels.set_centres(population.positions());
+    proposal.kernels.set_centres(population.positions(), lanes);
     Ok(Plan::fresh(tolerance.at_least(floor), settings.particles))
 }

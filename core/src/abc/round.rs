@@ -154,17 +154,16 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
             self.observed.as_ref(),
             features.as_mut(),
         );
-        // Zero, or NaN if a summary is not finite.
-        let finite = simd::run(
-            #[inline(always)]
-            || {
-                let mut finite = Lanes::ZERO;
-                for &summary in summaries.as_ref() {
-                    finite += summary * T::ZERO;
-                }
-                finite
-            },
-        );
+        // Zero, or NaN if a summary is not finite. Without a custom distance, that can happen only
+        // where the distance is not finite.
+        let mut finite = Lanes::ZERO;
+        if self.custom_distance.is_some()
+            || !distances.0.iter().fold(true, |all, d| all & d.is_finite())
+        {
+            for &summary in summaries.as_ref() {
+                finite += summary * T::ZERO;
+            }
+        }
         if let Some(distance) = self.custom_distance {
             for lane in
                 (0..batch.tally.simulations as usize).filter(|&lane| finite.get(lane) == T::ZERO)

@@ -164,6 +164,7 @@ pub fn ln_determinant<T: Real>(factor: &[T]) -> T {
 /// The weighted mean and covariance of `(weight, point)` pairs, in two passes of O(n d²).
 ///
 /// The covariance divides by the total weight. `scratch` is as long as `mean`.
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn moments<'a, T: Real>(
     points: impl Iterator<Item = (T, &'a [T])> + Clone,
     mean: &mut [T],

@@ -6,8 +6,9 @@
 use super::alias;
 use crate::linalg::{self, triangle_len};
 use crate::math::ln;
-use crate::numbers::memory::{head, row, row_mut, rows, take};
-use crate::{Lanes, Real, Streams, simd};
+use crate::numbers::lanes::{get_lane, set_lane};
+use crate::numbers::memory::{head, head_mut, row, row_mut, rows, take};
+use crate::{LANES, Lanes, Real, Streams, simd};
 
 /// The law of a step from a particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +69,10 @@ impl<'m, T: Real> KernelDensity<'m, T> {
     ) -> bool {
         self.len = 0;
         let scratch = row_mut(self.centres, self.mean.len(), 0);
-        linalg::moments(points, self.mean, self.factor, scratch);
+        simd::run(
+            #[inline(always)]
+            || linalg::moments(points, self.mean, self.factor, scratch),
+        );
         linalg::scale(
             self.factor,
             inflation * self.kernel.degrees().unwrap_or(T::ONE),
@@ -81,19 +85,33 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         (self.mean, self.factor)
     }
 
-    /// Places a kernel at each `(weight, point)`, in O(N p²).
-    pub fn set_centres<'a>(&mut self, points: impl Iterator<Item = (T, &'a [T])>) {
-        let width = self.mean.len() + 2;
+    /// Places a kernel at each `(weight, point)`, in O(N p²). `scratch` has room for a point.
+    pub fn set_centres<'a>(
+        &mut self,
+        points: impl Iterator<Item = (T, &'a [T])>,
+        scratch: &mut [Lanes<T, LANES>],
+    ) {
+        let (dim, width) = (self.mean.len(), self.mean.len() + 2);
+        let white = head_mut(scratch, dim);
+        // A centre that can never be picked is not worth a term in every sum.
+        let mut points = points.filter(|&(weight, _)| weight > T::ZERO).peekable();
         self.len = 0;
-        // A centre that can never be picked must not set the scale of a sum.
-        let mut points = points.filter(|&(weight, _)| weight > T::ZERO);
-        while let (Some((weight, point)), [own_weight, square, centre @ ..]) =
-            (points.next(), row_mut(self.centres, width, self.len))
-        {
-            linalg::subtract(point, self.mean, centre);
-            linalg::solve(self.factor, centre);
-            (*own_weight, *square) = (weight, linalg::dot(centre, centre));
-            self.len += usize::from(square.is_finite());
+        while points.peek().is_some() {
+            let mut weights = Lanes::<T, LANES>::ZERO;
+            for (lane, (weight, point)) in (0..LANES).zip(&mut points) {
+                weights.set(lane, weight);
+                set_lane(white, lane, point);
+            }
+            let squares = self.whiten(white, T::ZERO, T::ONE);
+            for lane in (0..LANES)
+                .filter(|&lane| weights.get(lane) > T::ZERO && squares.get(lane).is_finite())
+            {
+                if let [weight, square, centre @ ..] = row_mut(self.centres, width, self.len) {
+                    (*weight, *square) = (weights.get(lane), squares.get(lane));
+                    get_lane(white, lane, centre);
+                    self.len += 1;
+                }
+            }
         }
         let weights = rows(self.centres, width)
             .take(self.len)
@@ -133,12 +151,10 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         );
         // Not dispatched: the wide instruction sets would gather, which is slower than plain loads.
         let aliases = head(self.aliases.as_chunks().0, self.len);
-        for (lane, word) in words.into_iter().enumerate() {
-            let centre = row(
-                self.centres,
-                self.mean.len() + 2,
-                alias::pick(aliases, word),
-            );
+        // All the picks come first, so that their loads overlap.
+        let width = self.mean.len() + 2;
+        let centres = words.map(|word| row(self.centres, width, alias::pick(aliases, word)));
+        for (lane, centre) in centres.into_iter().enumerate() {
             for (coordinate, &value) in points.iter_mut().zip(centre.get(2..).unwrap_or_default()) {
                 coordinate.set(lane, coordinate.get(lane) + value);
             }
@@ -197,7 +213,9 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         points: &mut [Lanes<T, L>],
         relative: impl Fn(Lanes<T, L>, [Lanes<T, L>; 2]) -> [Lanes<T, L>; 2],
     ) -> (Lanes<T, L>, Lanes<T, L>) {
-        let own_part = self.whiten(points);
+        // With y whitened, `1 + |y - c|²` is `(1 + |y|²) + |c|² + (-2 y)·c`: one multiply and one add
+        // for each coordinate of each centre.
+        let own_part = self.whiten(points, T::ONE, T::of(-2.0));
         let (mut reference, mut rescaled) = (Lanes::splat(T::ONE), false);
         loop {
             let sum = self.fold(
@@ -263,9 +281,13 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         )
     }
 
-    /// Replaces each point by -2 y, for its whitened value y, and returns `1 + |y|²`. Then
-    /// `1 + |y - c|²` costs one multiply and one add for each coordinate.
-    fn whiten<const L: usize>(&self, points: &mut [Lanes<T, L>]) -> Lanes<T, L> {
+    /// Replaces each point by `factor y`, for its whitened value y, and returns `offset + |y|²`.
+    fn whiten<const L: usize>(
+        &self,
+        points: &mut [Lanes<T, L>],
+        offset: T,
+        factor: T,
+    ) -> Lanes<T, L> {
         simd::run(
             #[inline(always)]
             || {
@@ -273,10 +295,10 @@ impl<'m, T: Real> KernelDensity<'m, T> {
                     *coordinate -= mean;
                 }
                 linalg::solve(self.factor, points);
-                let mut own_part = Lanes::splat(T::ONE);
+                let mut own_part = Lanes::splat(offset);
                 for coordinate in points {
                     own_part += *coordinate * *coordinate;
-                    *coordinate *= T::of(-2.0);
+                    *coordinate *= factor;
                 }
                 own_part
             },
