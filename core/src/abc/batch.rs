@@ -141,18 +141,17 @@ impl<T: Real, P: Point<Real = T>, S: Point<Real = T>, const L: usize> Batch<P, S
         let drawn = &mut self.drawn;
         let (first, end) = (len, L.min(drawn.lane + limit));
         let mut sources = [0; L];
-        while let (Some(source), Some(number), true) = (
-            sources.get_mut(len),
-            self.numbers.get_mut(len),
-            drawn.lane < end,
-        ) {
-            (*source, *number) = (drawn.lane, drawn.next);
-            len += usize::from(drawn.overshoot.get(drawn.lane) == T::ZERO);
-            drawn.lane += 1;
-            drawn.next += 1;
+        let (mut lane, origin) = (drawn.lane, drawn.next - drawn.lane as u64);
+        while let Some(source) = sources.get_mut(len).filter(|_| lane < end) {
+            *source = lane;
+            len += usize::from(drawn.overshoot.get(lane) == T::ZERO);
+            lane += 1;
         }
+        (drawn.lane, drawn.next) = (lane, origin + lane as u64);
         let positions = head_mut(self.positions.as_mut(), self.free);
-        for (lane, &source) in sources.iter().enumerate().take(len).skip(first) {
+        let moves = sources.iter().zip(&mut self.numbers).enumerate();
+        for (lane, (&source, number)) in moves.take(len).skip(first) {
+            *number = origin + source as u64;
             self.streams.set(lane, &drawn.streams.get(source));
             for (to, from) in positions.iter_mut().zip(drawn.positions.as_ref()) {
                 to.set(lane, from.get(source % L));

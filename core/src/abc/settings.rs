@@ -238,7 +238,11 @@ impl<'a, T: Real> Settings<'a, T> {
     pub(super) fn budget_is_short(&self, last: &Generation<T>) -> bool {
         let left = T::from_u64(self.budget.saturating_sub(last.total_simulations));
         let can_refill = left * last.acceptance() > T::of(0.5) * T::from_usize(self.particles);
-        self.classic.is_none() && !can_refill && left < T::of(0.25) * T::from_u64(self.budget)
+        let has_goal = self.floor.is_some_and(|floor| last.tolerance > floor);
+        self.classic.is_none()
+            && !has_goal
+            && !can_refill
+            && left < T::of(0.25) * T::from_u64(self.budget)
     }
 
     pub(super) fn has_tolerance(&self) -> bool {

@@ -153,7 +153,10 @@ impl<'m, T: Real> KernelDensity<'m, T> {
         let aliases = head(self.aliases.as_chunks().0, self.len);
         // All the picks come first, so that their loads overlap.
         let width = self.mean.len() + 2;
-        let centres = words.map(|word| row(self.centres, width, alias::pick(aliases, word)));
+        let mut centres = [[].as_slice(); L];
+        for (centre, &word) in centres.iter_mut().zip(&words) {
+            *centre = row(self.centres, width, alias::pick(aliases, word));
+        }
         for (lane, centre) in centres.into_iter().enumerate() {
             for (coordinate, &value) in points.iter_mut().zip(centre.get(2..).unwrap_or_default()) {
                 coordinate.set(lane, coordinate.get(lane) + value);
@@ -191,7 +194,7 @@ impl<'m, T: Real> KernelDensity<'m, T> {
             self.sum(
                 points,
                 #[inline(always)]
-                |reference, lengths| half_power(ratios(reference, lengths), dim + 1),
+                move |reference, lengths| half_power(ratios(reference, lengths), dim + 1),
             )
         } else {
             self.sum(
@@ -259,24 +262,32 @@ impl<'m, T: Real> KernelDensity<'m, T> {
             move || {
                 let mut centres = rows(head(self.centres, self.len * width), width);
                 let (mut total, points) = (start, points);
+                // Each pair is added one turn late, when its sums are long finished, so that its slow
+                // square roots overlap the next pair's. Waiting in memory also keeps LLVM from
+                // shuffling the lanes of the two sums together.
+                let [mut first, mut second] = [[Lanes::ZERO; 2]; 2];
+                let (mut newer, mut older) = core::hint::black_box((&mut first, &mut second));
+                let mut waiting = None;
                 while let Some([weight_a, square_a, a @ ..]) = centres.next() {
                     let (weight_b, square_b, b) = match centres.next() {
                         Some([weight, square, b @ ..]) => (*weight, square, b),
                         _ => (T::ZERO, square_a, a),
                     };
-                    let (mut to_a, mut to_b) = (own_part + *square_a, own_part + *square_b);
-                    for ((&coordinate, &a), &b) in points.iter().zip(a).zip(b) {
-                        to_a += coordinate * a;
-                        to_b += coordinate * b;
-                    }
-                    // Rounding may undercut 1. Going through memory keeps LLVM from shuffling the
-                    // lanes of the two sums together.
+                    let mut sums = [own_part + *square_a, own_part + *square_b];
+                    add_products(&mut sums, points, a, b);
+                    let [to_a, to_b] = sums;
+                    // Rounding may undercut 1.
                     let shortest = Lanes::splat(T::ONE);
-                    let mut lengths = [to_a.at_least(shortest), to_b.at_least(shortest)];
-                    core::hint::black_box(&mut lengths);
-                    total = add(total, [*weight_a, weight_b], lengths);
+                    *newer = [to_a.at_least(shortest), to_b.at_least(shortest)];
+                    if let Some(weights) = waiting.replace([*weight_a, weight_b]) {
+                        total = add(total, weights, *older);
+                    }
+                    (newer, older) = (older, newer);
                 }
-                total
+                match waiting {
+                    Some(weights) => add(total, weights, *older),
+                    None => total,
+                }
             },
         )
     }
@@ -347,5 +358,36 @@ fn half_power<T: Real, const L: usize>(
             return [power_a, power_b];
         }
         (a, b) = (a * a, b * b);
+    }
+}
+
+/// Adds `point·a` and `point·b` to two sums.
+#[inline(always)]
+fn add_products<T: Real, const L: usize>(
+    sums: &mut [Lanes<T, L>; 2],
+    point: &[Lanes<T, L>],
+    a: &[T],
+    b: &[T],
+) {
+    // Several coordinates to a turn, since the loop's own instructions compete with the sums.
+    const STEP: usize = LANES.div_ceil(4);
+    let (groups, rest) = point.as_chunks::<STEP>();
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<STEP>(), b.as_chunks::<STEP>());
+    for ((group, a), b) in groups.iter().zip(a).zip(b) {
+        add_each(sums, group, a, b);
+    }
+    add_each(sums, rest, a_rest, b_rest);
+}
+
+#[inline(always)]
+fn add_each<T: Real, const L: usize>(
+    [to_a, to_b]: &mut [Lanes<T, L>; 2],
+    point: &[Lanes<T, L>],
+    a: &[T],
+    b: &[T],
+) {
+    for ((&coordinate, &a), &b) in point.iter().zip(a).zip(b) {
+        *to_a += coordinate * a;
+        *to_b += coordinate * b;
     }
 }
