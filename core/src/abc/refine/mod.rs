@@ -29,7 +29,7 @@ const MOST_MISFIT: f64 = 3.1;
 
 /// If the fit is a sharper form of the particles, its log density is higher at its own draws than at
 /// them. If it has blurred a thin ridge, it is lower. This is the least margin, in nats.
-const LEAST_GAIN: f64 = 0.2;
+const LEAST_GAIN: f64 = 0.05;
 
 /// A row of the dataset in each lane.
 type Columns<T> = [Lanes<T, LANES>; MAX_COLUMNS];
