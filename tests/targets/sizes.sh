@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures flash, RAM, stack and instructions on an emulated Cortex-M4F, in f32. Prints the tables
-# of docs/embedded.md, and fails if a figure is over its target or ceiling.
+# of docs/embedded.md, and fails if a figure is over its target.
 set -euo pipefail
 shopt -s inherit_errexit
 here=$(cd "$(dirname "$0")" && pwd)
@@ -20,18 +20,16 @@ field() {
     sed -n "s/^$1 //p" <<<"$2" | grep .
 }
 
-# Prints a table's cell, with its target if it has one. TARGET:CEILING marks a target that is known
-# to be missed: the cell says so, and the script fails only if the figure grows past the ceiling.
+# Prints a table's cell, with its target if it has one.
 cell() {
-    local value=$1 limits=${2:--}
-    local target=${limits%:*} ceiling=${limits#*:}
-    if [ "$limits" = - ]; then
+    local value=$1 target=${2:--}
+    if [ "$target" = - ]; then
         printf ' %s |' "$value"
     elif [ "$value" -le "$target" ]; then
         printf ' %s (target %s) |' "$value" "$target"
     else
         printf ' %s (**misses** %s) |' "$value" "$target"
-        [ "$value" -le "$ceiling" ] || failed=1
+        failed=1
     fi
 }
 
@@ -53,7 +51,7 @@ size_row() {
 echo '| Program | Flash, bytes | RAM with stack | Stack | Longest call, instructions |'
 echo '|---|---|---|---|---|'
 size_row size_empty 'Start-up and printing alone' - - -
-size_row size_classic 'Classic ABC, d = 4, 128 particles' $((24 * KiB)):$((30 * KiB)) - -
+size_row size_classic 'Classic ABC, d = 4, 128 particles' $((24 * KiB)) - -
 size_row size_abc 'Default ABC, d = 4, 128 particles' $((48 * KiB)) $((16 * KiB)) $((2 * KiB))
 size_row size_mcmc 'Default MCMC, d = 10' $((48 * KiB)) $((12 * KiB)) -
 
@@ -61,7 +59,7 @@ costs=$(run costs)
 battery=$(run battery)
 printf '\n| Work | Instructions |\n|---|---|\n'
 printf '| One classic proposal with the Gaussian simulator, d = 12 |'
-cell "$(field proposal "$costs")" 3300:6600
+cell "$(field proposal "$costs")" 3300
 printf '\n| The longest pass of the battery example |'
 cell "$(field longest-call "$battery")" 5000000
 

@@ -7,6 +7,7 @@ use core::hint::black_box;
 use agnesi::abc::{self, Abc, Classic, Model, Settings, Task};
 use agnesi::{Error, math};
 use agnesi_firmware::{entry, meter, models, println};
+use static_cell::ConstStaticCell;
 
 entry!(measure);
 
@@ -22,9 +23,10 @@ fn measure() -> Result<(), Error> {
 ///
 /// Those outside the prior skip the simulator, so they are left out of the mean.
 fn classic_proposal() -> Result<u32, Error> {
-    let mut memory = [0.0; abc::memory_len(128, 12, 12)];
+    const LEN: usize = abc::memory_len(128, 12, 12);
+    static MEMORY: ConstStaticCell<[f32; LEN]> = ConstStaticCell::new([0.0; LEN]);
     let settings = Settings::classic(128, Classic::default()).budget(20_000);
-    let mut abc = Abc::new(models::wide_box()?, [0.5; 12], settings, &mut memory)?;
+    let mut abc = Abc::new(models::wide_box()?, [0.5; 12], settings, MEMORY.take())?;
     let mut batch = abc.round().batch::<1>();
     let (mut total, mut count) = (0, 0);
     loop {

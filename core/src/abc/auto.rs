@@ -206,7 +206,7 @@ fn keep_survivors<T: Real>(
         credit += (weight / level).at_most(T::ONE);
         if credit >= T::ONE && incoming.len < room {
             credit -= T::ONE;
-            incoming.push(weight.at_least(level) * scale, row.values());
+            collect(row.values(), incoming.push(weight.at_least(level) * scale));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A worker's proposals on their way through a model.
 
 use crate::numbers::lanes::{get_lane, set_lane};
-use crate::numbers::memory::{head, head_mut};
+use crate::numbers::memory::head;
 use crate::{LANES, Lanes, Point, Real, Stream, Streams, Vector};
 
 /// A simulator from parameters `P` to summaries `S`.
@@ -148,16 +148,41 @@ impl<T: Real, P: Point<Real = T>, S: Point<Real = T>, const L: usize> Batch<P, S
             lane += 1;
         }
         (drawn.lane, drawn.next) = (lane, origin + lane as u64);
-        let positions = head_mut(self.positions.as_mut(), self.free);
-        let moves = sources.iter().zip(&mut self.numbers).enumerate();
-        for (lane, (&source, number)) in moves.take(len).skip(first) {
-            *number = origin + source as u64;
-            self.streams.set(lane, &drawn.streams.get(source));
-            for (to, from) in positions.iter_mut().zip(drawn.positions.as_ref()) {
-                to.set(lane, from.get(source % L));
-            }
+        let sources = sources.get(first..len).unwrap_or_default();
+        // Several lanes at a time, since the loop's own instructions cost more than a move.
+        let (groups, rest) = sources.as_chunks::<4>();
+        for (group, lane) in groups.iter().zip((first..).step_by(4)) {
+            self.fetch(group, lane, origin);
+        }
+        for (&source, lane) in rest.iter().zip(len - rest.len()..) {
+            self.fetch(&[source], lane, origin);
         }
         len
+    }
+
+    /// Copies some drawn proposals to the lanes from `first` on. `origin` is the number of lane 0.
+    #[inline(always)]
+    fn fetch<const N: usize>(&mut self, sources: &[usize; N], first: usize, origin: u64) {
+        if first > L || N > L - first {
+            return;
+        }
+        let (drawn, sources) = (&self.drawn, sources.map(|source| source % L));
+        for (lane, source) in (first..).zip(sources) {
+            if let Some(number) = self.numbers.get_mut(lane) {
+                *number = origin + source as u64;
+            }
+            self.streams.set(lane, &drawn.streams.get(source));
+        }
+        for (to, from) in self
+            .positions
+            .as_mut()
+            .iter_mut()
+            .zip(drawn.positions.as_ref())
+        {
+            for (lane, source) in (first..).zip(sources) {
+                to.set(lane, from.get(source));
+            }
+        }
     }
 
     /// How many proposals await a simulation. They are in lanes `0..len`.

@@ -74,20 +74,17 @@ pub(super) struct Learner<'m, T> {
 }
 
 impl<'m, T: Real> Learner<'m, T> {
-    /// The learner, and room for the metric's coefficients.
-    pub fn new(layout: Layout, memory: &mut &'m mut [T]) -> (Self, &'m mut [T]) {
+    /// Also gives `metric` room for what is learnt.
+    pub fn new(layout: Layout, metric: &mut Metric<'m, T>, memory: &mut &'m mut [T]) -> Self {
         let coefficients = take(
             memory,
             most_features(layout.summaries) * targets(layout.free),
         );
-        coefficients.fill(T::ZERO);
-        (
-            Self {
-                workspace: take(memory, workspace_len(layout)),
-                learn,
-            },
-            coefficients,
-        )
+        metric.make_learnable(coefficients);
+        Self {
+            workspace: take(memory, workspace_len(layout)),
+            learn,
+        }
     }
 
     /// Refits the metric to a table that it has just measured. With too few rows, it stays as it is.

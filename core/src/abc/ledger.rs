@@ -9,6 +9,7 @@ use super::pool::Pool;
 use super::settings::Settings;
 use super::table::Table;
 use crate::math::sqrt;
+use crate::numbers::memory::{collect, copy};
 use crate::psis::{self, Tail};
 use crate::{Error, Real, linalg};
 
@@ -83,13 +84,10 @@ impl<T: Real> Ledger<'_, T> {
         rows: impl IntoIterator<Item: IntoIterator<Item = T>>,
     ) -> Result<(), Error> {
         let pending = self.pending();
-        let counts = [
-            tally.failed,
-            tally.simulations,
-            tally.proposals,
-            pending.end.saturating_sub(pending.start),
-        ];
-        if tally.first != pending.start || !counts.is_sorted() {
+        let fits = tally.failed <= tally.simulations
+            && tally.simulations <= tally.proposals
+            && tally.proposals <= pending.end.saturating_sub(pending.start);
+        if tally.first != pending.start || !fits {
             return Err(Error::OutOfOrder);
         }
         let progress = &mut self.progress;
@@ -102,17 +100,21 @@ impl<T: Real> Ledger<'_, T> {
             T::NAN
         };
         for values in rows {
-            if self.table.capacity == 0 {
-                self.incoming.push(ln_weight, values);
-            } else {
-                match self.table.push(values) {
-                    row if row.distance <= progress.plan.tolerance => {
-                        self.incoming.push(ln_weight, row.values())
-                    }
-                    _ => continue,
-                }
+            let mut values = values.into_iter();
+            let distance = values.next().unwrap_or(T::NAN);
+            let (mut row, mut duplicate): (&mut [T], &mut [T]) = (&mut [], &mut []);
+            if distance <= progress.plan.tolerance {
+                row = self.incoming.push(ln_weight);
+                progress.accepted += 1;
             }
-            progress.accepted += 1;
+            if self.table.capacity > 0 {
+                (row, duplicate) = (self.table.push(), row);
+            }
+            if let [first, rest @ ..] = row {
+                *first = distance;
+                collect(values, rest);
+            }
+            copy(duplicate, row);
         }
         Ok(())
     }
@@ -218,9 +220,9 @@ impl<T: Real> Ledger<'_, T> {
         if !(usable && psis::rescale(weights)) {
             return Err(Stop::Collapsed);
         }
-        let tail = match self.settings.classic {
-            Some(classic) if classic.psis => psis::smooth(weights, self.scratch),
-            _ => psis::diagnose(weights, self.scratch),
+        let tail = match self.settings.optional.smooth {
+            Some(smooth) => smooth(weights, self.scratch),
+            None => psis::diagnose(weights, self.scratch),
         };
         let ess = self.incoming.ess();
         // Nearly all the weight on one particle can be a breakthrough, which later generations widen.

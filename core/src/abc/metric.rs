@@ -2,7 +2,7 @@
 
 use super::pool::{Layout, Row};
 use crate::math::asinh;
-use crate::numbers::lanes::set_lane;
+use crate::numbers::lanes::{load_lanes, native_or};
 use crate::numbers::memory::{collect, copy, rows, rows_mut, take};
 use crate::sort::select_by;
 use crate::{LANES, Lanes, Real, linalg, simd};
@@ -34,7 +34,12 @@ pub(super) struct Metric<'m, T> {
     pub features: usize,
     /// The number of those rows.
     pub targets: usize,
+    /// A pointer, so that a program which lends no table does not link it.
+    measure_learnt: Option<Measure<T, LANES>>,
 }
+
+type Measure<T, const L: usize> =
+    fn(&Metric<'_, T>, &[Lanes<T, L>], &[T], &mut [Lanes<T, L>]) -> Lanes<T, L>;
 
 impl<'m, T: Real> Metric<'m, T> {
     pub fn new(summaries: usize, memory: &mut &'m mut [T]) -> Self {
@@ -45,53 +50,49 @@ impl<'m, T: Real> Metric<'m, T> {
             coefficients: &mut [],
             features: 0,
             targets: 0,
+            measure_learnt: None,
         }
     }
 
-    /// The distance in each lane. `clipped` is scratch space as long as the summaries.
+    pub fn make_learnable(&mut self, coefficients: &'m mut [T]) {
+        coefficients.fill(T::ZERO);
+        self.coefficients = coefficients;
+        self.measure_learnt = Some(measure_learnt);
+    }
+
+    /// The distance in each lane. `scratch` is as long as the summaries.
+    #[inline]
     pub fn measure<const L: usize>(
         &self,
         summaries: &[Lanes<T, L>],
         observed: &[T],
-        clipped: &mut [Lanes<T, L>],
+        scratch: &mut [Lanes<T, L>],
     ) -> Lanes<T, L> {
+        if let Some(native) = self.measure_learnt.filter(|_| self.features > 0) {
+            let measure: Measure<T, L> = measure_learnt;
+            return native_or(&native, measure)(self, summaries, observed, scratch);
+        }
         simd::run(
             #[inline(always)]
             || {
                 let mut square = Lanes::ZERO;
-                for (((&summary, &observed), &gain), clipped) in summaries
-                    .iter()
-                    .zip(observed)
-                    .zip(&*self.gains)
-                    .zip(&mut *clipped)
-                {
-                    let mut difference = (summary - observed) * gain;
-                    if self.features > 0 {
-                        *clipped = difference.map(
-                            #[inline(always)]
-                            |x| soft_clip(x),
-                        );
-                        difference = *clipped * T::of(SCALED_SHARE);
-                    }
+                for difference in self.differences(summaries, observed) {
                     square += difference * difference;
-                }
-                for row in rows(self.coefficients, self.features).take(self.targets) {
-                    let (linear, products) =
-                        row.split_at_checked(clipped.len()).unwrap_or_default();
-                    let (mut prediction, mut products) = (Lanes::ZERO, linalg::rows(products));
-                    for (&feature, &coefficient) in clipped.iter().zip(linear) {
-                        let mut slope = Lanes::splat(coefficient);
-                        for (&other, &coefficient) in
-                            clipped.iter().zip(products.next().unwrap_or_default())
-                        {
-                            slope += other * coefficient;
-                        }
-                        prediction += feature * slope;
-                    }
-                    square += prediction * prediction;
                 }
                 square.sqrt()
             },
+        )
+    }
+
+    #[inline(always)]
+    fn differences<const L: usize>(
+        &self,
+        summaries: &[Lanes<T, L>],
+        observed: &[T],
+    ) -> impl Iterator<Item = Lanes<T, L>> {
+        summaries.iter().zip(observed).zip(&*self.gains).map(
+            #[inline(always)]
+            |((&summary, &observed), &gain)| (summary - observed) * gain,
         )
     }
 
@@ -104,9 +105,8 @@ impl<'m, T: Real> Metric<'m, T> {
         [summaries, scratch]: &mut [&mut [Lanes<T, LANES>]; 2],
     ) {
         for group in values.chunks_mut((LANES * layout.width()).max(1)) {
-            for (lane, values) in rows(group, layout.width()).enumerate() {
-                set_lane(summaries, lane, layout.row(values).summaries);
-            }
+            let mut stored = rows(group, layout.width()).map(|values| layout.row(values).summaries);
+            load_lanes(summaries, &mut stored);
             let distances = self.measure(summaries, observed, scratch);
             for (values, distance) in rows_mut(group, layout.width()).zip(distances.0) {
                 copy(
@@ -134,6 +134,44 @@ impl<'m, T: Real> Metric<'m, T> {
             *gain = spread(column, scratch).map_or(*gain, |spread| T::ONE / spread);
         }
     }
+}
+
+fn measure_learnt<T: Real, const L: usize>(
+    metric: &Metric<'_, T>,
+    summaries: &[Lanes<T, L>],
+    observed: &[T],
+    clipped: &mut [Lanes<T, L>],
+) -> Lanes<T, L> {
+    simd::run(
+        #[inline(always)]
+        || {
+            let mut square = Lanes::ZERO;
+            for (difference, clipped) in metric.differences(summaries, observed).zip(&mut *clipped)
+            {
+                *clipped = difference.map(
+                    #[inline(always)]
+                    |x| soft_clip(x),
+                );
+                let share = *clipped * T::of(SCALED_SHARE);
+                square += share * share;
+            }
+            for row in rows(metric.coefficients, metric.features).take(metric.targets) {
+                let (linear, products) = row.split_at_checked(clipped.len()).unwrap_or_default();
+                let (mut prediction, mut products) = (Lanes::ZERO, linalg::rows(products));
+                for (&feature, &coefficient) in clipped.iter().zip(linear) {
+                    let mut slope = Lanes::splat(coefficient);
+                    for (&other, &coefficient) in
+                        clipped.iter().zip(products.next().unwrap_or_default())
+                    {
+                        slope += other * coefficient;
+                    }
+                    prediction += feature * slope;
+                }
+                square += prediction * prediction;
+            }
+            square.sqrt()
+        },
+    )
 }
 
 /// Nearly the identity within a few units, and logarithmic beyond, so that outliers cannot rule a fit.

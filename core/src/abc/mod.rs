@@ -28,6 +28,7 @@ mod classic;
 mod learnt;
 mod ledger;
 mod metric;
+mod optional;
 mod outcome;
 mod policy;
 mod pool;

@@ -1,7 +1,7 @@
 //! Particles in lent memory.
 
 use crate::Real;
-use crate::numbers::memory::{collect, head, head_mut, row_mut, rows, take};
+use crate::numbers::memory::{head, head_mut, row_mut, rows, take};
 use crate::psis::effective_size;
 
 /// The layout of a simulation's row: its distance, its position and its summaries.
@@ -63,13 +63,14 @@ impl<'m, T: Real> Pool<'m, T> {
         }
     }
 
-    /// Adds a row, if there is room.
-    pub fn push(&mut self, weight: T, row: impl IntoIterator<Item = T>) {
-        if let Some(slot) = self.weights.get_mut(self.len) {
-            *slot = weight;
-            collect(row, row_mut(self.values, self.layout.width(), self.len));
-            self.len += 1;
-        }
+    /// Adds a row, for the caller to fill. It is empty if there is no room.
+    pub fn push(&mut self, weight: T) -> &mut [T] {
+        let Some(slot) = self.weights.get_mut(self.len) else {
+            return &mut [];
+        };
+        *slot = weight;
+        self.len += 1;
+        row_mut(self.values, self.layout.width(), self.len - 1)
     }
 
     pub fn weights(&self) -> &[T] {

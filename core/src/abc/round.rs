@@ -7,7 +7,7 @@ use super::metric::Metric;
 use super::pool::{Layout, Unweighed};
 use super::proposal::Proposal;
 use super::space::Space;
-use crate::numbers::lanes::{get_lane, set_lane};
+use crate::numbers::lanes::{get_lane, load_lanes};
 use crate::numbers::memory::{head, head_mut};
 use crate::prior::{Prior, RealOf};
 use crate::{Key, Lanes, Point, Real, Streams, simd};
@@ -79,10 +79,12 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
             failed: 0,
         };
         batch.cutoff = T::NAN;
-        let positions = head_mut(batch.positions.as_mut(), batch.free);
-        for coordinate in positions.iter_mut().filter(|_| len < L) {
-            let filler = coordinate.get(0);
-            coordinate.0.get_mut(len..).unwrap_or_default().fill(filler);
+        let positions = batch.positions.as_mut();
+        if (1..L).contains(&len) {
+            for coordinate in &mut *positions {
+                let filler = coordinate.get(0);
+                coordinate.0.get_mut(len..).unwrap_or_default().fill(filler);
+            }
         }
         simd::run(
             #[inline(always)]
@@ -96,11 +98,10 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
             drawn,
             theta: scratch,
             point,
-            free,
             ..
         } = batch;
         (drawn.next, drawn.lane) = (first, 0);
-        let positions = head_mut(drawn.positions.as_mut(), *free);
+        let positions = drawn.positions.as_mut();
         simd::run(
             #[inline(always)]
             || drawn.streams = Streams::new(self.key, first),
@@ -112,13 +113,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
                 } else {
                     number
                 });
-                let mut coordinates = positions.iter_mut();
-                self.space.draw(&mut rng, |x| {
-                    coordinates
-                        .next()
-                        .into_iter()
-                        .for_each(|lanes| lanes.set(lane, x))
-                });
+                self.space.draw(&mut rng, positions, lane);
             }
         } else {
             self.proposal
@@ -130,11 +125,8 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
         );
         if !self.space.prior.fills_domain() {
             for (lane, overshoot) in drawn.overshoot.0.iter_mut().enumerate() {
-                if self
-                    .space
-                    .ln_density(positions.iter().map(|x| x.get(lane)), point)
-                    == -T::INFINITY
-                {
+                let position = positions.iter().map(|x| x.get(lane));
+                if self.space.ln_density(position, point) == -T::INFINITY {
                     *overshoot = T::INFINITY;
                 }
             }
@@ -189,9 +181,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Round<'_, P,
     ) {
         let positions = head_mut(batch.positions.as_mut(), batch.free);
         for group in particles.chunks(L) {
-            for (lane, position) in group.positions().enumerate() {
-                set_lane(positions, lane, position);
-            }
+            load_lanes(positions, &mut group.positions());
             let ln_proposal = self.proposal.ln_density(positions, batch.theta.as_mut());
             let rows = group.positions().zip(ln_proposal.0);
             for (ln_weight, (position, ln_proposal)) in group.weights.iter_mut().zip(rows) {

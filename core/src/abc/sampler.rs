@@ -1,9 +1,11 @@
 //! The generation loop.
 
+use super::Kernel;
 use super::batch::{Batch, Model, Tally};
 use super::learnt::Learner;
 use super::ledger::{Ledger, Phase, Progress};
 use super::metric::{Distance, Metric};
+use super::optional::Optional;
 use super::outcome::{Generation, Stop};
 use super::policy::{Plan, Situation};
 use super::pool::{Layout, Pool, Unweighed};
@@ -78,14 +80,25 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
         let mut memory = head_mut(memory, needed);
         memory.fill(T::ZERO);
         let (particles, first_size) = (settings.particles, settings.first_size(layout.free));
-        let kernel = settings.classic.map(|classic| classic.kernel);
+        let kernel = settings
+            .classic
+            .map_or(Kernel::Cauchy, |classic| classic.kernel);
+        let Optional {
+            mixed, chi_square, ..
+        } = settings.optional;
         let round = Round {
             space,
             observed,
             key: Key::new(settings.seed),
             twins: 2 * (first_size as u64 / 16).min(8),
             cutoff: T::INFINITY,
-            proposal: Proposal::new(kernel, particles, layout.free, &mut memory),
+            proposal: Proposal::new(
+                (kernel, chi_square),
+                mixed,
+                particles,
+                layout.free,
+                &mut memory,
+            ),
             metric: Metric::new(layout.summaries, &mut memory),
             custom_distance: None,
         };
@@ -140,8 +153,7 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
                 needed,
             });
         }
-        let (learner, coefficients) = Learner::new(layout, &mut table);
-        (self.learner, self.round.metric.coefficients) = (Some(learner), coefficients);
+        self.learner = Some(Learner::new(layout, &mut self.round.metric, &mut table));
         self.ledger.table = Table::new(layout, table);
         Ok(self)
     }
@@ -344,7 +356,7 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
         let last = ledger.progress.last.ok_or(Stop::Collapsed)?;
         let template = &round.space.template;
         let (mut points, mut white) = (template.filled(Lanes::ZERO), template.filled(Lanes::ZERO));
-        let plan = (ledger.settings.policy)(Situation {
+        let plan = (ledger.settings.optional.policy)(Situation {
             settings: &ledger.settings,
             last,
             last_plan: ledger.progress.plan,
@@ -367,11 +379,16 @@ impl<'m, T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'m, 
 
 /// Whether the twins among the first rows gave equal summaries, and different parameters did not.
 fn twins_agree<T: Real>(first: &Pool<'_, T>, twins: usize) -> bool {
-    let neighbours = first
-        .rows()
-        .zip(first.rows().skip(1))
-        .take(twins.saturating_sub(1));
-    let mut outcomes =
-        neighbours.map(|(a, b)| (a.position == b.position, a.summaries == b.summaries));
-    outcomes.clone().any(|(twins, _)| twins) && outcomes.all(|(twins, agree)| twins == agree)
+    let (mut rows, mut has_twins) = (first.rows().take(twins), false);
+    let Some(mut last) = rows.next() else {
+        return false;
+    };
+    for row in rows {
+        let are_twins = row.position == last.position;
+        if are_twins != (row.summaries == last.summaries) {
+            return false;
+        }
+        (last, has_twins) = (row, has_twins || are_twins);
+    }
+    has_twins
 }

@@ -1,12 +1,12 @@
 //! What a user chooses before a run, and the memory that follows from it.
 
 use super::metric::Distance;
+use super::optional::Optional;
 use super::outcome::Generation;
-use super::policy::Policy;
 use super::pool::Pool;
-use super::proposal::Proposal;
+use super::proposal::{Mixed, Proposal};
 use super::{Kernel, auto, classic};
-use crate::{Error, Real};
+use crate::{Error, Real, Streams, psis};
 
 /// The most particles that a run can have.
 pub const MAX_PARTICLES: usize = 1 << 20;
@@ -106,26 +106,40 @@ pub struct Settings<'a, T> {
     pub(super) min_acceptance: T,
     pub(super) distance: Option<Distance>,
     pub(super) classic: Option<Classic<'a, T>>,
-    /// A pointer rather than a `match`, so that a method that is never named is never linked.
-    pub(super) policy: Policy<T>,
+    pub(super) optional: Optional<T>,
 }
 
 impl<'a, T: Real> Settings<'a, T> {
     /// The default method, with a population that grows to at most `particles`.
     pub const fn new(particles: usize) -> Self {
-        Self::with_policy(particles, auto::plan)
+        let optional = Optional {
+            policy: auto::plan,
+            mixed: Some(Mixed::CODE),
+            chi_square: None,
+            smooth: None,
+        };
+        Self::with(particles, optional)
     }
 
     /// The published method, with `particles` in every generation.
+    // Inlined, so that constant options leave the rest unlinked.
+    #[inline(always)]
     pub fn classic(particles: usize, options: Classic<'a, T>) -> Self {
+        let is_student = matches!(options.kernel, Kernel::StudentT(_));
+        let optional = Optional {
+            policy: classic::plan,
+            mixed: None,
+            chi_square: is_student.then_some(Streams::fill_chi_square),
+            smooth: options.psis.then_some(psis::smooth),
+        };
         Self {
             classic: Some(options),
             min_acceptance: T::of(1e-4),
-            ..Self::with_policy(particles, classic::plan)
+            ..Self::with(particles, optional)
         }
     }
 
-    const fn with_policy(particles: usize, policy: Policy<T>) -> Self {
+    const fn with(particles: usize, optional: Optional<T>) -> Self {
         Self {
             particles,
             seed: 1,
@@ -134,7 +148,7 @@ impl<'a, T: Real> Settings<'a, T> {
             min_acceptance: T::ZERO,
             distance: None,
             classic: None,
-            policy,
+            optional,
         }
     }
 

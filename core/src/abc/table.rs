@@ -2,7 +2,7 @@
 
 use super::pool::{Layout, Row};
 use crate::Real;
-use crate::numbers::memory::{collect, head, head_mut, row_mut, rows};
+use crate::numbers::memory::{head, head_mut, row_mut, rows};
 
 /// A ring of rows. It has no room unless the caller lends some.
 pub(super) struct Table<'m, T> {
@@ -25,17 +25,16 @@ impl<'m, T: Real> Table<'m, T> {
         }
     }
 
-    /// Adds a row in place of the oldest, and returns it.
-    pub fn push(&mut self, values: impl IntoIterator<Item = T>) -> Row<'_, T> {
+    /// Adds a row in place of the oldest, for the caller to fill.
+    pub fn push(&mut self) -> &mut [T] {
         let row = row_mut(self.values, self.layout.width(), self.next);
-        collect(values, row);
         self.len = self.len.max(self.next + 1);
         self.next = if self.next + 1 < self.capacity {
             self.next + 1
         } else {
             0
         };
-        self.layout.row(row)
+        row
     }
 
     /// The rows in use, in the order of storage.

@@ -2,52 +2,15 @@
 //!
 //! An argument out of range gives NaN, which the samplers count as a failed simulation.
 
-use core::f64::consts::FRAC_PI_2;
-
 use super::lanes::{LANES, Lanes};
 use super::math::{self, ln_of_normal};
+use super::normal::Polar;
 use super::real::Real;
 use super::simd;
 use super::stream::Stream;
 
 /// Below this mean, walking up the probabilities is faster than drawing a gamma variable.
 const SMALL_MEAN: f64 = 24.0;
-
-/// Two independent standard normals from two random words, by the Box-Muller transform.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-fn normal_pair<T: Real>(radial: u64, angular: u64) -> (T, T) {
-    let radius = math::sqrt(T::of(-2.0) * ln_of_normal(T::open_unit(radial)));
-    let angle = (T::open_unit(angular) - T::of(0.5)) * T::of(FRAC_PI_2);
-    let (sine, cosine) = math::sin_cos_of_small(angle);
-    // Two more random bits reflect this quarter of the circle onto the other three.
-    let cosine = if angular & 1 == 0 { cosine } else { -cosine };
-    let (x, y) = if angular & 2 == 0 {
-        (cosine, sine)
-    } else {
-        (sine, cosine)
-    };
-    (radius * x, radius * y)
-}
-
-/// [`normal_pair`] in each lane.
-#[inline(always)]
-pub(super) fn normal_pairs<T: Real, const L: usize>(
-    radial: [u64; L],
-    angular: [u64; L],
-) -> [Lanes<T, L>; 2] {
-    let [mut first, mut second] = [Lanes::ZERO; 2];
-    let words = radial.iter().zip(&angular);
-    for ((x, y), (&radial, &angular)) in first.0.iter_mut().zip(&mut second.0).zip(words) {
-        (*x, *y) = normal_pair(radial, angular);
-    }
-    [first, second]
-}
-
-/// In single precision one word has enough bits for a pair: its low half gives the angle.
-#[inline(always)]
-pub(super) fn angular_half(word: u64) -> u64 {
-    word << 32 | word & 3
-}
 
 /// Marsaglia and Tsang's (2000) rejection sampler for a gamma law of shape 1 or more.
 #[derive(Clone, Copy)]
@@ -122,16 +85,10 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn normal_words<T: Real>(&mut self) -> (u64, u64) {
-        let radial = self.word();
-        (
-            radial,
-            if T::BITS == 32 {
-                angular_half(radial)
-            } else {
-                self.word()
-            },
-        )
+    fn normal_pair<T: Real>(&mut self) -> [T; 2] {
+        let words = Polar::<T, 1>::words(|| [self.word()]);
+        let [Lanes([first]), Lanes([second])] = Polar::new(words).finish();
+        [first, second]
     }
 
     /// Normal with mean 0 and standard deviation 1.
@@ -141,8 +98,7 @@ impl Stream {
         if bits == T::BITS {
             return T::from_word(spare);
         }
-        let (radial, angular) = self.normal_words::<T>();
-        let (first, second) = normal_pair::<T>(radial, angular);
+        let [first, second] = self.normal_pair::<T>();
         self.spare_normal = (T::BITS, second.to_word());
         first
     }
@@ -159,19 +115,19 @@ impl Stream {
         simd::run(
             #[inline(always)]
             || {
-                for chunk in values.chunks_mut(2 * PAIRS) {
+                let (pairs, odd) = values.as_chunks_mut::<2>();
+                for chunk in pairs.chunks_mut(PAIRS) {
                     let (mut radial, mut angular) = ([0; PAIRS], [0; PAIRS]);
-                    for (radial, angular) in radial
-                        .iter_mut()
-                        .zip(&mut angular)
-                        .take(chunk.len().div_ceil(2))
-                    {
-                        (*radial, *angular) = self.normal_words::<T>();
+                    for (radial, angular) in radial.iter_mut().zip(&mut angular).take(chunk.len()) {
+                        (*radial, *angular) = Polar::<T, 1>::words(|| self.word());
                     }
-                    let [first, second] = normal_pairs::<T, PAIRS>(radial, angular);
-                    for (pair, (&x, &y)) in chunk.chunks_mut(2).zip(first.0.iter().zip(&second.0)) {
-                        super::memory::copy(pair, &[x, y]);
+                    let [first, second] = Polar::<T, PAIRS>::new((radial, angular)).finish();
+                    for (pair, (&x, &y)) in chunk.iter_mut().zip(first.0.iter().zip(&second.0)) {
+                        *pair = [x, y];
                     }
+                }
+                if let [last] = odd {
+                    [*last, _] = self.normal_pair();
                 }
             },
         );

@@ -3,6 +3,7 @@
 //! Lanes run across proposals or particles, never across the terms of a sum. Each lane sees the
 //! same operations in the same order whatever the width, so every width gives the same bits.
 
+use core::any::Any;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use super::math;
@@ -26,6 +27,14 @@ pub struct Lanes<T, const L: usize>(pub [T; L]);
 fn keep_lanes_innermost() {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::Release);
+}
+
+/// Emits no instruction, but stops LLVM from unrolling the enclosing loop on a microcontroller,
+/// where that costs more to set up than it saves over a few coordinates.
+#[inline(always)]
+pub(crate) fn keep_rolled() {
+    #[cfg(target_os = "none")]
+    core::hint::black_box(());
 }
 
 /// Defines a method that applies a function of [`math`] to each lane.
@@ -114,6 +123,34 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         otherwise
     }
 
+    /// A point of (0, 1) in each lane, from the high bits of a random word.
+    #[inline(always)]
+    pub(crate) fn open_unit(words: [u64; L]) -> Self {
+        let mut values = Self::ZERO;
+        for (value, word) in values.0.iter_mut().zip(words) {
+            *value = T::open_unit(word);
+        }
+        keep_lanes_innermost();
+        values
+    }
+
+    /// The nearest values in another precision.
+    #[inline(always)]
+    pub(crate) fn cast<U: Real>(self) -> Lanes<U, L> {
+        let mut cast = Lanes::ZERO;
+        for (to, from) in cast.0.iter_mut().zip(self.0) {
+            *to = U::of(from.to_f64());
+        }
+        cast
+    }
+
+    /// The same numbers, for a function to return after a loop has added them up. Returned as they
+    /// are, LLVM would keep them in the caller's memory throughout the loop.
+    #[inline(always)]
+    pub(crate) fn release(self) -> Self {
+        self + T::ZERO
+    }
+
     /// The magnitude of each lane.
     #[inline(always)]
     pub fn abs(self) -> Self {
@@ -121,6 +158,19 @@ impl<T: Real, const L: usize> Lanes<T, L> {
     }
 
     lanewise!(sqrt exp ln ln_1p asinh round);
+}
+
+/// Picks between two pointers to one function over lanes: `native`, for [`LANES`] of them, if that
+/// is the width of `wanted`.
+///
+/// At that width `wanted` drops out of the program, so the function is linked only if something
+/// has made a `native` pointer to it.
+#[inline(always)]
+pub(crate) fn native_or<F: Any + Copy>(native: &impl Any, wanted: F) -> F {
+    (native as &dyn Any)
+        .downcast_ref()
+        .copied()
+        .unwrap_or(wanted)
 }
 
 /// Copies a point into one lane of a point of lanes.
@@ -133,6 +183,39 @@ pub(crate) fn set_lane<T: Real, const L: usize>(
     for (lanes, &value) in points.iter_mut().zip(point) {
         lanes.set(lane, value);
     }
+}
+
+/// Copies the next `L` of `points`, or as many as are left, into the lanes. Returns how many.
+#[inline(always)]
+pub(crate) fn load_lanes<T: Real, const L: usize>(
+    lanes: &mut [Lanes<T, L>],
+    points: &mut impl Iterator<Item: AsRef<[T]>>,
+) -> usize {
+    let mut len = 0;
+    for point in points.take(L) {
+        set_lane(lanes, len, point.as_ref());
+        len += 1;
+    }
+    len
+}
+
+/// [`load_lanes`] for `(weight, point)` pairs. Returns the weights, with zeros past the last.
+#[inline(always)]
+pub(crate) fn load_weighted<T: Real, const L: usize>(
+    lanes: &mut [Lanes<T, L>],
+    points: &mut impl Iterator<Item = (T, impl AsRef<[T]>)>,
+) -> Lanes<T, L> {
+    let mut weights = Lanes::ZERO;
+    let mut points = weights
+        .0
+        .iter_mut()
+        .zip(points)
+        .map(|(slot, (weight, point))| {
+            *slot = weight;
+            point
+        });
+    load_lanes(lanes, &mut points);
+    weights
 }
 
 /// Copies one lane of a point of lanes into a point.

@@ -107,22 +107,23 @@ pub fn cholesky<T: Real>(triangle: &mut [T]) -> bool {
     true
 }
 
-/// `x = L x`.
+/// `x = L x`. A shorter `x` uses the leading block of L, and a longer one gives `None`.
 #[inline(always)]
-pub fn multiply<T: Real, V: Element<T>>(factor: &[T], mut x: &mut [V]) {
-    // From the last row up, so that each row still sees the entries above it unchanged.
-    while let Some((last, above)) = x.split_last_mut() {
-        let row = factor.get(triangle_len(above.len())..triangle_len(above.len() + 1));
-        let Some((&pivot, row)) = row.and_then(<[T]>::split_last) else {
-            return;
-        };
-        let mut sum = *last * pivot;
-        for (&entry, &value) in row.iter().zip(&*above) {
-            sum = sum + value * entry;
+pub fn multiply<T: Real, V: Element<T>>(factor: &[T], x: &mut [V]) -> Option<()> {
+    // From the last row up, so that each row still sees the entries above it unchanged. Written
+    // with indices, which is the form that LLVM unrolls when it knows the length.
+    let mut start = triangle_len(x.len());
+    let factor = factor.get(..start)?;
+    for index in (0..x.len()).rev() {
+        start -= index + 1;
+        let term = |column: usize| Some(*x.get(column)? * *factor.get(start + column)?);
+        let mut sum = term(index)?;
+        for column in 0..index {
+            sum = sum + term(column)?;
         }
-        *last = sum;
-        x = above;
+        *x.get_mut(index)? = sum;
     }
+    Some(())
 }
 
 /// `x = L⁻¹ x`. A shorter `x` uses the leading block of L.

@@ -233,12 +233,3 @@ pub fn ln_add_exp<T: Real>(a: T, b: T) -> T {
 pub fn ln_gamma<T: Real>(x: T) -> T {
     x.ln_gamma()
 }
-
-/// The sine and cosine of an angle between -π/4 and π/4.
-#[inline(always)]
-pub(crate) fn sin_cos_of_small<T: Real>(angle: T) -> (T, T) {
-    const SINE: Series<5, 8> = Series::new(taylor(1, 2, -1.0));
-    const COSINE: Series<5, 9> = Series::new(taylor(0, 2, -1.0));
-    let square = angle * angle;
-    (angle * SINE.at(square), COSINE.at(square))
-}

@@ -5,6 +5,7 @@ pub mod lanes;
 pub mod linalg;
 pub mod math;
 pub mod memory;
+mod normal;
 pub mod real;
 pub mod simd;
 pub mod sort;

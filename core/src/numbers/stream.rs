@@ -6,8 +6,9 @@
 
 use core::convert::Infallible;
 
-use rand_core::{Rng, SeedableRng, TryRng};
-use rand_xoshiro::SplitMix64;
+use rand_core::TryRng;
+
+const SPLITMIX_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Names a family of streams: a seed, narrowed by labels such as a chain or a generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ impl Key {
     /// The key of a seed.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self(SplitMix64::seed_from_u64(seed).next_u64())
+        Self(mix(seed.wrapping_add(SPLITMIX_STEP)))
     }
 
     /// An unrelated key for each label.
@@ -37,26 +38,31 @@ impl Key {
     /// Words `4 index..4 index + 4` of the SplitMix64 sequence that starts at the key.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn state(self, index: u64) -> State {
-        const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
         let mut counter = self
             .0
-            .wrapping_add(index.wrapping_mul(STEP.wrapping_mul(4)));
+            .wrapping_add(index.wrapping_mul(SPLITMIX_STEP.wrapping_mul(4)));
         let mut state = [0; 4];
-        // Written out, because `rand_xoshiro`'s does not inline into a loop over lanes.
         for word in &mut state {
-            counter = counter.wrapping_add(STEP);
-            let mixed = (counter ^ (counter >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-            *word = mixed ^ (mixed >> 31);
+            counter = counter.wrapping_add(SPLITMIX_STEP);
+            *word = mix(counter);
         }
         state
     }
 }
 
+/// SplitMix64's output. Written out, because `rand_xoshiro`'s does not inline into a loop over lanes.
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
+fn mix(counter: u64) -> u64 {
+    let mixed = (counter ^ (counter >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}
+
 pub(super) type State = [u64; 4];
 
 /// One step of xoshiro256++. Written out, because lanes need the state word by word.
-#[cfg_attr(not(target_os = "none"), inline(always))]
+#[inline(always)]
 pub(super) fn step([a, b, c, d]: State) -> (State, u64) {
     let word = a.wrapping_add(d).rotate_left(23).wrapping_add(a);
     let (c, d) = (c ^ a, d ^ b);
@@ -91,6 +97,7 @@ impl Stream {
 
     /// 64 random bits.
     #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline)]
     pub fn word(&mut self) -> u64 {
         let word;
         (self.state, word) = step(self.state);
@@ -116,13 +123,15 @@ impl TryRng for Stream {
 
 #[cfg(test)]
 mod tests {
-    use rand_xoshiro::Xoshiro256PlusPlus;
+    use rand_core::{Rng, SeedableRng};
+    use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
     use super::*;
 
     #[test]
     fn streams_are_xoshiro256_plus_plus_seeded_along_one_splitmix_sequence() {
         let key = Key::new(3);
+        assert_eq!(key.0, SplitMix64::seed_from_u64(3).next_u64());
         let mut seeds = SplitMix64::seed_from_u64(key.0);
         for index in 0..5 {
             let (mut ours, mut theirs) =

@@ -1,8 +1,11 @@
 //! One random stream in each lane.
 
-use super::distributions::{GammaProposal, angular_half, normal_pairs};
-use super::lanes::Lanes;
+use super::distributions::GammaProposal;
+use super::lanes::{LANES, Lanes};
+use super::memory::head_mut;
+use super::normal::Polar;
 use super::real::Real;
+use super::simd;
 use super::stream::{Key, State, Stream, step};
 
 /// `L` streams that draw in step. No lane's draws depend on another's, or on `L`.
@@ -54,6 +57,7 @@ impl<const L: usize> Streams<L> {
 
     /// 64 random bits in each lane.
     #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline)]
     pub fn word(&mut self) -> [u64; L] {
         let mut words = [0; L];
         for (lane, word) in words.iter_mut().enumerate() {
@@ -67,41 +71,62 @@ impl<const L: usize> Streams<L> {
     /// Uniform on (0, 1), ends excluded.
     #[inline(always)]
     pub fn unit<T: Real>(&mut self) -> Lanes<T, L> {
-        let mut values = Lanes::ZERO;
-        for (value, &word) in values.0.iter_mut().zip(&self.word()) {
-            *value = T::open_unit(word);
-        }
-        values
+        Lanes::open_unit(self.word())
     }
 
     /// Two independent standard normals in each lane.
     #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline)]
     pub fn normal_pair<T: Real>(&mut self) -> [Lanes<T, L>; 2] {
-        let radial = self.word();
-        let angular = if T::BITS == 32 {
-            let mut halves = radial;
-            for word in &mut halves {
-                *word = angular_half(*word);
-            }
-            halves
-        } else {
-            self.word()
-        };
-        normal_pairs(radial, angular)
+        self.polar().finish()
+    }
+
+    #[inline(always)]
+    fn polar<T: Real>(&mut self) -> Polar<T, L> {
+        Polar::new(Polar::<T, L>::words(
+            #[inline(always)]
+            || self.word(),
+        ))
     }
 
     /// Fills a slice with standard normals. This dispatches by itself.
     pub fn fill_normal<T: Real>(&mut self, values: &mut [Lanes<T, L>]) {
-        super::simd::run(
+        simd::run(
             #[inline(always)]
-            || {
-                let mut streams = self.clone();
-                for pair in values.chunks_mut(2) {
-                    super::memory::copy(pair, &streams.normal_pair());
-                }
-                *self = streams;
-            },
+            || self.fill_normal_as::<T, T>(values.len(), values.iter_mut()),
         );
+    }
+
+    /// Draws `count` standard normals in precision `U`, and writes them to `values`.
+    #[inline(always)]
+    pub(crate) fn fill_normal_as<'a, U: Real, T: Real>(
+        &mut self,
+        count: usize,
+        mut values: impl Iterator<Item = &'a mut Lanes<T, L>>,
+    ) {
+        const BLOCK: usize = LANES.div_ceil(2);
+        let (mut block, mut left) = ([Polar::<U, L>::EMPTY; BLOCK], count.div_ceil(2));
+        // A copy stays in vector registers.
+        let mut copy = (L > 1).then(|| self.clone());
+        let streams = copy.as_mut().unwrap_or(self);
+        while left > 0 {
+            let block = head_mut(&mut block, left);
+            left -= block.len();
+            for pair in &mut *block {
+                *pair = streams.polar();
+            }
+            for pair in &mut *block {
+                pair.find_radius();
+            }
+            for pair in &*block {
+                for (normal, value) in pair.normals().into_iter().zip(&mut values) {
+                    *value = normal.cast();
+                }
+            }
+        }
+        if let Some(copy) = copy {
+            *self = copy;
+        }
     }
 
     /// Fills a slice with chi-square draws. This dispatches by itself.
@@ -109,7 +134,7 @@ impl<const L: usize> Streams<L> {
         self.fill_normal(values);
         let proposal = GammaProposal::new(degrees * T::of(0.5));
         let in_lanes = degrees >= T::of(2.0);
-        super::simd::run(
+        simd::run(
             #[inline(always)]
             || {
                 for value in values {

@@ -2,7 +2,7 @@
 
 use crate::linalg::{self, triangle_len};
 use crate::math::{ln, sqrt};
-use crate::numbers::lanes::set_lane;
+use crate::numbers::lanes::load_weighted;
 use crate::numbers::memory::{copy, head, head_mut, row_mut, rows, rows_mut, take};
 use crate::{LANES, Lanes, Real, Stream, simd};
 
@@ -260,9 +260,7 @@ impl<'m, T: Real> Mixture<'m, T> {
         simd::run(
             #[inline(always)]
             || {
-                for (lane, (_, point)) in group.iter().enumerate() {
-                    set_lane(points, lane, point);
-                }
+                load_weighted(points, &mut group.iter().copied());
                 let mut shares = heapless::Vec::<_, MAX_COMPONENTS>::new();
                 let (mut largest, mut total) = (Lanes::splat(-T::MAX), Lanes::ZERO);
                 for component in self.iter() {

@@ -1,6 +1,5 @@
 //! Statistics that the samplers share.
 
-mod alias;
 pub mod diagnostics;
 pub(crate) mod kernel;
 pub(crate) mod mixture;

@@ -5,7 +5,7 @@
 use super::{Objection, Refined};
 use crate::abc::pool::Pool;
 use crate::math::{exp, ln, ln_add_exp};
-use crate::numbers::lanes::set_lane;
+use crate::numbers::lanes::load_weighted;
 use crate::numbers::memory::head_mut;
 use crate::prior::Prior;
 use crate::statistics::mixture::LnSum;
@@ -66,25 +66,20 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
             return Err(Objection::NoFit);
         }
 
-        let mut white = self.space.template.clone();
-        let mut points = white.filled(Lanes::ZERO);
-        let mut gain = T::ZERO;
-        let mut particles = population.positions();
-        loop {
-            let mut weights = heapless::Vec::<T, LANES>::new();
-            for (lane, (weight, position)) in (0..LANES).zip(&mut particles) {
-                self.frame.whiten(position, white.as_mut());
-                set_lane(points.as_mut(), lane, white.as_ref());
-                weights.push(weight).map_err(|_| Objection::NoFit)?;
-            }
-            if weights.is_empty() {
-                return Ok(gain);
-            }
-            for (&weight, (_, ln_target)) in weights.iter().zip(self.targets(points.clone())) {
+        let (mut points, mut gain) = (self.space.template.filled(Lanes::ZERO), T::ZERO);
+        let mut particles = population.positions().map(|(weight, position)| {
+            let mut white = self.space.template.clone();
+            self.frame.whiten(position, white.as_mut());
+            (weight, white)
+        });
+        for _ in 0..population.len.div_ceil(LANES) {
+            let weights = load_weighted(points.as_mut(), &mut particles);
+            for (&weight, (_, ln_target)) in weights.0.iter().zip(self.targets(points.clone())) {
                 // A few particles where the fit has no mass must not decide the matter.
                 gain += weight * (own - ln_target).at_most(T::from_usize(3 * self.space.free + 3));
             }
         }
+        Ok(gain)
     }
 
     /// Whether some parameter strays half as far again from the particles' mean as they do. The true

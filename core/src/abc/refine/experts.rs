@@ -4,7 +4,7 @@ use super::dataset::Dataset;
 use super::{Columns, MAX_COLUMNS, Objection};
 use crate::linalg::{self, triangle_len};
 use crate::math::{exp, ln, sqrt};
-use crate::numbers::lanes::set_lane;
+use crate::numbers::lanes::load_lanes;
 use crate::numbers::memory::{collect, copy, head, head_mut, take};
 use crate::statistics::mixture::{Component, LnSum, MAX_COMPONENTS, Mixture, Shrinkage, Workspace};
 use crate::{LANES, Lanes, Real, Stream};
@@ -225,10 +225,7 @@ impl<T: Real> Fitter<'_, '_, T> {
         let points = head_mut(points, self.data.width);
         let (mut rows, mut score) = (self.data.rows().skip(fold).step_by(FITS), T::ZERO);
         loop {
-            let len = (0..LANES)
-                .zip(&mut rows)
-                .map(|(lane, row)| set_lane(points, lane, row))
-                .count();
+            let len = load_lanes(points, &mut rows);
             if len == 0 {
                 return score;
             }
