@@ -67,60 +67,48 @@ impl<T: Real> Ledger<'_, T> {
     }
 }
 
+/// What a round holds by value, as a tuple to read or to assign to.
+macro_rules! values {
+    ($round:ident) => {
+        (
+            $round.cutoff,
+            $round.proposal.gaussian_share,
+            $round.proposal.inflation,
+            $round.proposal.kernels.len,
+            $round.proposal.gaussians.len,
+            $round.metric.features,
+            $round.metric.targets,
+        )
+    };
+}
+
+/// What a round holds in lent memory, borrowed by `slices, &` or by `slices_mut, &mut`.
+macro_rules! slices {
+    ($round:ident, $slices:ident, $($borrow:tt)+) => {
+        $round.proposal.kernels.$slices().into_iter().chain([
+            $($borrow)+ *$round.proposal.gaussians.components,
+            $round.metric.gains,
+            $round.metric.coefficients,
+        ])
+    };
+}
+
 /// A round by itself is all that a worker in another process needs. It must be restored into the
 /// round of a run that was set up in the same way.
 impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Save for Round<'_, P, S> {
     fn save(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
-        let Self {
-            proposal, metric, ..
-        } = self;
-        writer.value(&(self.cutoff, proposal.gaussian_share, proposal.inflation))?;
-        writer.value(&[
-            proposal.kernels.len,
-            proposal.gaussians.len,
-            metric.features,
-            metric.targets,
-        ])?;
-        let others = [
-            &*proposal.gaussians.components,
-            metric.gains,
-            metric.coefficients,
-        ];
-        proposal
-            .kernels
-            .slices()
-            .into_iter()
-            .chain(others)
-            .try_for_each(|slice| writer.numbers(slice))
+        writer.value(&values!(self))?;
+        slices!(self, slices, &).try_for_each(|slice| writer.numbers(slice))
     }
 }
 
 impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Restore for Round<'_, P, S> {
     fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), Error> {
-        let Self {
-            proposal, metric, ..
-        } = self;
-        (self.cutoff, proposal.gaussian_share, proposal.inflation) = reader.value()?;
-        [
-            proposal.kernels.len,
-            proposal.gaussians.len,
-            metric.features,
-            metric.targets,
-        ] = reader.value()?;
-        if proposal.kernels.len > MAX_PARTICLES || proposal.gaussians.len > COMPONENTS {
+        values!(self) = reader.value()?;
+        if self.proposal.kernels.len > MAX_PARTICLES || self.proposal.gaussians.len > COMPONENTS {
             return Err(Error::Malformed);
         }
-        let others = [
-            &mut *proposal.gaussians.components,
-            metric.gains,
-            metric.coefficients,
-        ];
-        proposal
-            .kernels
-            .slices_mut()
-            .into_iter()
-            .chain(others)
-            .try_for_each(|slice| reader.numbers(slice))
+        slices!(self, slices_mut, &mut).try_for_each(|slice| reader.numbers(slice))
     }
 }
 

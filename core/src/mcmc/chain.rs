@@ -5,9 +5,8 @@ use super::kernel::{Kernel, first_step};
 use super::ladder::Ladder;
 use super::map::{Bounds, Map, Projection, Radial, Shape};
 use super::schedule::{Move, Rate};
-use super::space::Space;
-
 use super::site::Site;
+use super::space::Space;
 use super::table::{BATCH, Table, cell};
 use super::{Batch, Method, Settings, Target};
 use crate::numbers::memory::{copy, head_mut, take};
@@ -307,6 +306,10 @@ impl<'m, T: Real> Core<'m, T> {
         Ok(core)
     }
 
+    pub fn dim(&self) -> usize {
+        self.space.map.axes.len()
+    }
+
     fn is_warm(&self) -> bool {
         self.state.phase == Phase::Stepping && !self.state.kernel.schedule.is_tuning()
     }
@@ -406,7 +409,7 @@ impl<'m, T: Real> Core<'m, T> {
 
     /// A map that fits needs no time to forget the start, and makes little use of local moves.
     fn start_stepping(&mut self, map_fits: bool) {
-        let dim = self.space.map.axes.len() as u32;
+        let dim = self.dim() as u32;
         let tuning = self
             .settings
             .tuning
@@ -420,7 +423,7 @@ impl<'m, T: Real> Core<'m, T> {
         if !(self.is_warm() && self.state.kernel.is_between_steps()) {
             return Err(Error::OutOfOrder);
         }
-        let placed = if point.len() == self.space.map.axes.len() {
+        let placed = if point.len() == self.dim() {
             self.place(point, ln_density)
         } else {
             None

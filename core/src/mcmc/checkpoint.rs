@@ -1,129 +1,79 @@
 //! Saving a chain between any two of its calls.
+//!
+//! Saving borrows a chain's parts and restoring borrows them mutably, so the two lists of those
+//! parts are macros.
 
 use super::Chain;
-use super::chain::{Core, State};
-use super::map::Map;
-use super::space::Space;
 use super::table::BATCH;
 use crate::checkpoint::{Error, Reader, Restore, Save, Writer};
 use crate::{Point, Real};
 
+/// What a chain holds by value, as a tuple to read or to assign to.
+macro_rules! values {
+    ($core:ident) => {
+        (
+            $core.state,
+            $core.fit.progress,
+            $core.fit.best.form,
+            $core.space.map.form,
+            *$core.space.chosen.height,
+            *$core.space.chosen.ln_density,
+            *$core.space.chosen.ln_weight,
+        )
+    };
+}
+
+/// What a chain holds in lent memory. `$flat` is `as_flattened` or `as_flattened_mut`.
+macro_rules! slices {
+    ($core:ident, $flat:ident) => {
+        [
+            $core.space.map.axes.$flat(),
+            $core.space.map.factor,
+            $core.space.map.curves.$flat(),
+            $core.fit.best.axes.$flat(),
+            $core.fit.best.factor,
+            $core.fit.best.curves.$flat(),
+            $core.fit.scratch,
+            $core.space.bounds.0.$flat(),
+            $core.space.ladder.rungs.$flat(),
+            $core.space.ladder.sites,
+            $core.space.chosen.point,
+            $core.space.chosen.sphere,
+            $core.space.table.sphere.$flat(),
+            $core.space.table.whitened.$flat(),
+            $core.space.table.features.$flat(),
+            $core.space.table.points.$flat(),
+            $core.space.table.height,
+            $core.space.table.ln_jacobian,
+            $core.space.table.ln_density,
+            $core.space.table.ln_chance,
+        ]
+    };
+}
+
 impl<P: Point> Save for Chain<'_, P> {
     fn save(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
-        let Core {
-            settings,
-            state,
-            space,
-            fit,
-        } = &self.core;
-        let Space {
-            map,
-            bounds,
-            table,
-            ladder,
-            chosen,
-        } = space;
-        writer.value(&(P::Real::BITS, map.axes.len() as u64))?;
-        writer.value(settings)?;
-        writer.value(&(
-            state,
-            fit.progress,
-            *chosen.height,
-            *chosen.ln_density,
-            *chosen.ln_weight,
-        ))?;
-        for Map {
-            form,
-            axes,
-            factor,
-            curves,
-        } in [map, &fit.best]
-        {
-            writer.value(form)?;
-            [axes.as_flattened(), factor, curves.as_flattened()]
-                .iter()
-                .try_for_each(|part| writer.numbers(part))?;
-        }
-        [
-            &*fit.scratch,
-            bounds.0.as_flattened(),
-            ladder.rungs.as_flattened(),
-            ladder.sites,
-            chosen.point,
-            chosen.sphere,
-            table.sphere.as_flattened(),
-            table.whitened.as_flattened(),
-            table.features.as_flattened(),
-            table.points.as_flattened(),
-            table.height,
-            table.ln_jacobian,
-            table.ln_density,
-            table.ln_chance,
-        ]
-        .iter()
-        .try_for_each(|part| writer.numbers(part))
+        let core = &self.core;
+        writer.value(&(P::Real::BITS, core.dim() as u64, core.settings))?;
+        writer.value(&values!(core))?;
+        slices!(core, as_flattened)
+            .iter()
+            .try_for_each(|slice| writer.numbers(slice))
     }
 }
 
 impl<P: Point> Restore for Chain<'_, P> {
     fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), Error> {
-        let Core {
-            settings,
-            state,
-            space,
-            fit,
-        } = &mut self.core;
-        let Space {
-            map,
-            bounds,
-            table,
-            ladder,
-            chosen,
-        } = space;
+        let core = &mut self.core;
         reader.same(&P::Real::BITS, "precision")?;
-        reader.same(&(map.axes.len() as u64), "number of parameters")?;
-        reader.same(settings, "choice of settings")?;
-        let saved: State<P::Real>;
-        (
-            saved,
-            fit.progress,
-            *chosen.height,
-            *chosen.ln_density,
-            *chosen.ln_weight,
-        ) = reader.value()?;
-        if usize::from(saved.asked) > BATCH {
+        reader.same(&(core.dim() as u64), "number of parameters")?;
+        reader.same(&core.settings, "choice of settings")?;
+        values!(core) = reader.value()?;
+        if usize::from(core.state.asked) > BATCH {
             return Err(Error::Malformed);
         }
-        *state = saved;
-        for Map {
-            form,
-            axes,
-            factor,
-            curves,
-        } in [map, &mut fit.best]
-        {
-            *form = reader.value()?;
-            [axes.as_flattened_mut(), factor, curves.as_flattened_mut()]
-                .iter_mut()
-                .try_for_each(|part| reader.numbers(part))?;
-        }
-        [
-            &mut *fit.scratch,
-            bounds.0.as_flattened_mut(),
-            ladder.rungs.as_flattened_mut(),
-            ladder.sites,
-            chosen.point,
-            chosen.sphere,
-            table.sphere.as_flattened_mut(),
-            table.whitened.as_flattened_mut(),
-            table.features.as_flattened_mut(),
-            table.points.as_flattened_mut(),
-            table.height,
-            table.ln_jacobian,
-            table.ln_density,
-            table.ln_chance,
-        ]
-        .iter_mut()
-        .try_for_each(|part| reader.numbers(part))
+        slices!(core, as_flattened_mut)
+            .iter_mut()
+            .try_for_each(|slice| reader.numbers(slice))
     }
 }
