@@ -145,11 +145,15 @@ impl<T: Real> Kernel<T> {
                     step: rung.step,
                     steps: settings.steps,
                 },
-                _ => Proposal::Tangent {
-                    sphere,
-                    height,
-                    step: rung.step,
-                },
+                _ => {
+                    let (shrinkage, keeps_direction) = self.schedule.variation();
+                    Proposal::Tangent {
+                        sphere,
+                        height,
+                        step: rung.step / shrinkage,
+                        keeps_direction,
+                    }
+                }
             };
             (proposal, trial.wanted())
         };

@@ -3,7 +3,7 @@
 use super::Steps;
 use super::map::{Bounds, Map};
 use super::table::{BATCH, Table, cell, load, norm_squared, store};
-use crate::{Key, LANES, Lanes, Real, Streams, simd};
+use crate::{Key, LANES, Lanes, Real, Streams, linalg, simd};
 
 /// Where candidates come from. Each of these is symmetric.
 #[derive(Clone, Copy)]
@@ -15,7 +15,14 @@ pub enum Proposal<'a, T> {
     /// The same, but for a given point in the first column.
     Retaining { sphere: &'a [T], height: T },
     /// A normal step in the tangent plane, pulled back onto the sphere.
-    Tangent { sphere: &'a [T], height: T, step: T },
+    ///
+    /// With `keeps_direction` only its height is taken, so the point moves along its meridian.
+    Tangent {
+        sphere: &'a [T],
+        height: T,
+        step: T,
+        keeps_direction: bool,
+    },
     /// A step in flat space.
     Flat {
         from: &'a [T],
@@ -101,6 +108,7 @@ impl<T: Real> Proposal<'_, T> {
                 sphere,
                 height,
                 step,
+                keeps_direction,
             } => {
                 let mut along = last * height;
                 for (row, &from) in table.sphere.iter().zip(sphere) {
@@ -109,6 +117,14 @@ impl<T: Real> Proposal<'_, T> {
                 let kept = -along * step + T::ONE;
                 for (row, &from) in table.sphere.iter_mut().zip(sphere) {
                     store(row, group, kept * from + load(row, group) * step);
+                }
+                if keeps_direction {
+                    let ratio = (norm_squared::<T, L>(table.sphere, group)
+                        * (T::ONE / linalg::dot(sphere, sphere)))
+                    .sqrt();
+                    for (row, &from) in table.sphere.iter_mut().zip(sphere) {
+                        store(row, group, ratio * from);
+                    }
                 }
                 normalise(table, kept * height + last * step, group);
             }

@@ -197,6 +197,14 @@ impl<T: Real> Schedule<T> {
         }
     }
 
+    /// By how much to shorten the next local move, and whether it is to keep its direction from the
+    /// centre. What the map misses is often a narrow ridge that runs outwards, so an excursion's
+    /// moves take turns at several lengths, along the radius and across it.
+    pub fn variation(&self) -> (T, bool) {
+        let turn = self.excursion_left;
+        (T::from_usize(1 << (2 * (turn / 2 % 3))), turn % 2 == 1)
+    }
+
     /// Counts a move, and returns whether it was the last of a step.
     #[inline(always)]
     pub fn finish_move(&mut self) -> bool {

@@ -6,13 +6,9 @@ use agnesi::{Real, Stream, math};
 use statrs::distribution::{Beta, Binomial, ContinuousCDF, Discrete, Gamma};
 
 use crate::support::{
-    assert_share, funnel, in_both_precisions, memory, normal, radius, sample, student_t, take,
+    FITTED, Z_99, assert_share, funnel, in_both_precisions, memory, normal, radius, sample,
+    student_t, take,
 };
-
-/// The 99% point of a standard normal.
-const Z_99: f64 = 2.326_348;
-/// Draws for each independent one, at most, when the map fits.
-const FITTED: f64 = 2.5;
 
 #[track_caller]
 fn assert_normal<P>(draws: &[P], inefficiency: f64, standardised: impl Fn(&P) -> f64) {

@@ -5,4 +5,5 @@ mod exact;
 mod interface;
 mod invariance;
 mod published;
+mod seeds;
 mod support;

@@ -4,6 +4,11 @@ use agnesi::mcmc::{self, Chain, Settings, Target};
 use agnesi::{Real, linalg, math};
 use proptest::test_runner::{Config, RngSeed};
 
+/// The 99% point of a standard normal.
+pub const Z_99: f64 = 2.326_348;
+/// Draws for each independent one, at most, when the map fits.
+pub const FITTED: f64 = 2.5;
+
 pub fn config(cases: u32) -> Config {
     Config {
         cases,

@@ -24,6 +24,8 @@ use crate::{Key, Real, linalg};
 
 /// The [`Report::neck_misfit`](super::Report::neck_misfit) beyond which draws cannot be trusted.
 pub const MAX_NECK_MISFIT: f64 = 0.1;
+/// What a neck that has not been probed takes from a map's merit.
+const NECK_CHARGE: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "checkpoint", derive(serde::Serialize, serde::Deserialize))]
@@ -216,22 +218,27 @@ impl<'m, T: Real> Fit<'m, T> {
         if finished == Aim::Seek {
             return false;
         }
-        // A neck holds too little mass to show in the merit, so a map that fits one gets a bonus.
-        let merit = grade.merit
-            + if finished == Aim::Necks {
-                T::of(0.3) - neck_misfit.at_most(T::of(0.2))
-            } else {
-                T::ZERO
-            };
-        // A neck that defeated one map is still there when another is kept.
-        if finished == Aim::Necks && (merit > progress.merit || progress.neck_misfit == T::ZERO) {
-            progress.neck_misfit = neck_misfit;
-        }
+        let has_necks = finished == Aim::Shape && map.link_to_necks();
+        // A neck holds too little mass to show in the merit, so a map is charged for those that it
+        // may have missed. One that has shown none can hide only as much as it fits badly.
+        let roughness = grade.misfit.at_most(T::of(NECK_CHARGE));
+        let charge = match finished {
+            Aim::Necks => neck_misfit.at_most(T::of(2.0 * MAX_NECK_MISFIT)),
+            _ if has_necks => T::of(NECK_CHARGE),
+            _ => roughness,
+        };
+        let merit = grade.merit - roughness - charge;
         if merit > progress.merit {
             (progress.merit, progress.misfit) = (merit, grade.misfit);
             self.best.copy_from(map);
+            if finished == Aim::Necks || grade.misfit < T::of(GOOD) {
+                progress.neck_misfit = neck_misfit;
+            }
+        } else if progress.neck_misfit == T::ZERO && progress.misfit >= T::of(GOOD) {
+            // A neck that defeated one map is still there when another rough one is kept.
+            progress.neck_misfit = neck_misfit;
         }
-        if finished == Aim::Shape && map.link_to_necks() {
+        if has_necks {
             (progress.stage, progress.probe) = (Stage::new(Aim::Necks), next_probe(map, 0));
             return false;
         }
@@ -259,6 +266,7 @@ impl<'m, T: Real> Fit<'m, T> {
             }
         }
         map.copy_from(&self.best);
+        map.decouple(progress.misfit);
         map.fatten();
         if map.form.shape < Shape::Curved && !is_poor {
             // It fits without them, so the necks were only heavy tails.

@@ -5,6 +5,9 @@ use crate::mcmc::table::{BATCH, Row, Table, cell, load, store};
 use crate::numbers::memory::head_mut;
 use crate::{LANES, Lanes, Real, math, simd, sort};
 
+/// How far the first log weight may exceed the rest, which then still show in a sum.
+const LONGEST_LEAD: f64 = 12.0;
+
 pub struct Review<T> {
     /// How hard each candidate pulls the map towards itself, or pushes it away.
     pub push: Row<T>,
@@ -45,6 +48,12 @@ impl<T: Real> Review<T> {
                 sum.map(|x| if x.is_finite() { x } else { -T::INFINITY }),
             );
         }
+        // The first column may be the chain's own point, whose weight has no limit.
+        let [first, others @ ..] = &mut ln_weights;
+        let rival = others.iter().fold(-T::INFINITY, |top, &x| top.at_least(x));
+        if rival.is_finite() {
+            *first = first.at_most(rival + T::of(LONGEST_LEAD));
+        }
         let Order { top, spread } = Order::of(&ln_weights);
         top.is_finite().then_some(())?;
         // Near the fit, the push is the gradient of the Hellinger distance. Far from it, a lower
@@ -73,8 +82,8 @@ impl<T: Real> Review<T> {
         }
         let count = T::of(BATCH as f64);
         let (per_mean, sum) = (count / total(&push), total(&roots));
-        // The first column may be the chain's own point, which would flatter the map.
-        let fresh = ((sum - roots[0]) / (count - T::ONE)).at_least(T::of(0.01));
+        // The chain's own point would flatter the map. The floor is met only if no other has weight.
+        let fresh = ((sum - roots[0]) / (count - T::ONE)).at_least(T::of(1e-4));
         Some(Self {
             push: ((Lanes(push) * per_mean - T::ONE) * strength).0,
             chosen: (1..BATCH).fold(0, |best, column| {

@@ -10,6 +10,8 @@ use crate::{Real, linalg, math};
 const LEAST_LINK: f64 = 0.1;
 /// A coordinate makes a neck if its typical feature changes another's log scale by this much.
 const NECK_TILT: f64 = 0.3;
+/// A warp with a larger tail than this belongs to a coordinate with heavy tails of its own.
+const HEAVY_TAIL: f64 = 0.35;
 /// A parameter with fewer links than this does not govern the others.
 const HUB_LINKS: usize = 2;
 
@@ -73,6 +75,25 @@ impl<T: Real> Map<'_, T> {
             }
         }
         self.links() < before
+    }
+
+    /// Cuts the factor's entries that are only noise, in the columns of heavy-tailed coordinates.
+    /// Far out in one tail, they would carry the other coordinates away from their mass.
+    pub fn decouple(&mut self, misfit: T) {
+        // Some four times the jitter that learning leaves. Were all the entries this large, and
+        // real, cutting them would about double the misfit.
+        let noise =
+            math::sqrt(misfit.at_most(T::ONE)) * T::of(1.5) / self.dim().at_least(T::of(5.0));
+        for row in linalg::rows_mut(self.factor) {
+            let Some((pivot, entries)) = row.split_last_mut() else {
+                break;
+            };
+            for (entry, axis) in entries.iter_mut().zip(&*self.axes) {
+                if Axis::read(axis).warp.tail > T::of(HEAVY_TAIL) && entry.abs() < noise * *pivot {
+                    *entry = T::ZERO;
+                }
+            }
+        }
     }
 
     /// Gives heavier tails to the coordinates that others are linked to. Those tails hold the necks.
