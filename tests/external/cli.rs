@@ -180,10 +180,25 @@ fn a_broken_program_fails_the_run_and_a_broken_file_is_refused() {
     project
         .run("replay . 0")
         .assert(2, &["not the folder of a run"]);
-    let missing = Project::new(&MODEL.replace("\"sh\"", "\"./absent\""), "");
-    missing
-        .run("abc model.toml")
-        .assert(2, &["cannot start \"./absent\""]);
+    project.run("abc .").assert(2, &["is a folder"]);
+    project
+        .run("abc student-t")
+        .assert(2, &["a model for `agnesi mcmc`"]);
+}
+
+#[test]
+fn a_command_that_cannot_start_is_refused_with_the_likely_slip() {
+    for (program, advice) in [
+        ("./absent", "No such file"),
+        ("sh model.sh", "its own quotes"),
+        ("model.sh", "or ./ if it is executable"),
+        ("./model.sh", "make it executable"),
+    ] {
+        let project = Project::new(&MODEL.replace(r#"sh", "model.sh"#, program), "");
+        project
+            .run("abc model.toml")
+            .assert(2, &["cannot start", program, advice]);
+    }
 }
 
 #[test]
@@ -233,4 +248,8 @@ fn a_new_model_works_and_overwrites_nothing() {
     project
         .run("abc c/model.toml --out run")
         .assert(0, &["scale", "shape"]);
+    let moved = "median,upper_quartile,lower_quartile\n783,1243,436\n";
+    fs::write(project.path().join("c/observed.csv"), moved).unwrap();
+    project.run("abc c/model.toml --out moved").assert(0, &[]);
+    assert!(project.read("moved/draws.csv") == project.read("run/draws.csv"));
 }

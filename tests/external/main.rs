@@ -2,5 +2,6 @@
 
 mod cli;
 mod model;
+mod observed;
 mod program;
 mod table;

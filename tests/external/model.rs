@@ -117,6 +117,24 @@ fn a_mistake_is_named_with_its_line() {
         ("60", "nan", &["line 7", "timeout"]),
         ("1.5,", "nan,", &["finite"]),
         ("distance = \"learnt\"", "file = \"x.csv\"", &["not both"]),
+        ("[1.5, -0.5, 12]", "\"x.csv\"", &["line 10", "`file = "]),
+        ("count = {", "count = 3 # {", &["line 3", "\"fixed\""]),
+        ("timeout = 60", "summaries = []", &["line 7", "empty"]),
+        (
+            "timeout = 60",
+            "summaries = [\"a b\", \"A_B\"]",
+            &["line 7", "two summaries"],
+        ),
+        (
+            "timeout = 60",
+            "summaries = [\"a\\u001b\"]",
+            &["line 7", "control"],
+        ),
+        (
+            "[simulator]",
+            "[likelihood]\nsummaries = [\"a\"]",
+            &["line 6", "under [simulator]"],
+        ),
         ("learnt", "manhattan", &["line 11", "euclidean"]),
     ] {
         let error = parse(&MODEL.replace(right, wrong)).expect_err(wrong);

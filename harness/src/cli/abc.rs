@@ -1,16 +1,16 @@
 //! `agnesi abc`: inference for a model that can be simulated.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use agnesi::abc::{Classic, Distance, Kernel, MAX_PARTICLES};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use super::{Exit, Shared, parse};
+use super::{Exit, Shared, list::BuiltIn, model_file, parse};
 use crate::Heap;
 use crate::driver::{AbcOptions, DEFAULT_BUDGET, DEFAULT_DRAWS, OrRefuse, Refine, Study};
 use crate::external::{Program, Simulator};
-use crate::input::{self, ModelFile};
+use crate::input;
 use crate::problems::{Kind, MAX_DIM, Problem};
 
 const MAX_DRAWS: u64 = 100_000_000;
@@ -62,8 +62,8 @@ pub struct Args {
     draws: usize,
 
     /// The law of a step [default: cauchy]
-    #[arg(long, value_enum, help_heading = "The classic method")]
-    kernel: Option<KernelName>,
+    #[arg(long, help_heading = "The classic method", value_parser = parse::one_of([("cauchy", Kernel::<f64>::Cauchy), ("normal", Kernel::Normal)]))]
+    kernel: Option<Kernel<f64>>,
 
     /// Smooth the largest weights with a Pareto fit
     #[arg(long, help_heading = "The classic method")]
@@ -79,12 +79,6 @@ enum Method {
     Auto,
     /// ABC-SMC as published
     Classic,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum KernelName {
-    Cauchy,
-    Normal,
 }
 
 /// Fits the model.
@@ -126,40 +120,35 @@ fn built_in(args: &Args, kind: Kind) -> Result<Exit> {
 }
 
 fn from_file(args: &Args) -> Result<Exit> {
-    let file = read_model(&args.model, args.dim).or_refuse()?;
+    let check = || {
+        let file = model_file::read(&args.model, BuiltIn::abc(), BuiltIn::mcmc())?;
+        ensure!(
+            args.dim.is_none(),
+            "--dim is for built-in models; a model file lists its own parameters"
+        );
+        Ok(file)
+    };
+    let file = check().or_refuse()?;
     let command = file.simulator().or_refuse()?;
     let identity = file.identity(command).or_refuse()?;
     let observed = file.observed(args.observed.as_deref()).or_refuse()?;
     let options = args.options(DEFAULT_BUDGET, file.distance()).or_refuse()?;
-    let study = Study::new(file.names(), file.prior(), Heap(observed));
+    let mut study = Study::new(file.names(), file.prior(), Heap(observed.values));
+    if let Some(names) = file.summaries() {
+        study.summary_names = names.to_vec();
+    }
     args.shared.run(&args.model.to_string_lossy(), |run| {
-        let run = identity
-            .iter()
-            .fold(run, |run, (name, bytes)| run.fingerprint(name, bytes));
+        let run = model_file::identify(run, &identity);
         let mut started = run.start_abc(&study, &options)?;
         let program = Program::new(command, run.out.as_deref(), run.rank())?;
         let mut outcome = started.abc(&study, &options, || {
             Simulator::new(&program, study.observed.len())
         })?;
         outcome.verdict.warnings.extend(program.warnings()?);
+        outcome.verdict.notes.extend(observed.assumption.clone());
         started.publish(&outcome)?;
         Ok(outcome)
     })
-}
-
-fn read_model(path: &Path, dim: Option<usize>) -> Result<ModelFile> {
-    if !path.exists() {
-        let names = Kind::LISTED.map(Kind::name).join(", ");
-        bail!(
-            "{} is neither a file nor a built-in model ({names})",
-            path.display()
-        );
-    }
-    ensure!(
-        dim.is_none(),
-        "--dim is for built-in models; a model file lists its own parameters"
-    );
-    ModelFile::read(path)
 }
 
 impl Args {
@@ -170,12 +159,8 @@ impl Args {
             !(tuned && self.method == Some(Method::Auto)),
             "--kernel and --psis belong to --method classic"
         );
-        let kernel = match self.kernel {
-            Some(KernelName::Normal) => Kernel::Normal,
-            Some(KernelName::Cauchy) | None => Kernel::Cauchy,
-        };
         let classic = Classic {
-            kernel,
+            kernel: self.kernel.unwrap_or(Kernel::Cauchy),
             psis: self.psis,
             ..Classic::default()
         };
@@ -184,11 +169,7 @@ impl Args {
             particles: self.particles,
             budget: self.budget.unwrap_or(budget),
             tolerance: self.tolerance,
-            distance: self.distance.or(distance).map(|distance| match distance {
-                input::Distance::Learnt => Distance::Learnt,
-                input::Distance::Scaled => Distance::Scaled,
-                input::Distance::Euclidean => Distance::Euclidean,
-            }),
+            distance: self.distance.or(distance).map(Distance::from),
             min_acceptance: self.min_acceptance,
             refine: self.refine,
             draws: self.draws,

@@ -1,15 +1,18 @@
 //! `agnesi mcmc`: draws from a built-in target, or from a model file's prior and likelihood.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use agnesi::mcmc::{Balance, MAX_DIM, MAX_TEMPERATURES, MAX_TRIES, Method, Settings, Steps};
-use anyhow::{Result, anyhow, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::{Result, ensure};
 
-use super::{Exit, Shared, parse};
+use super::{
+    Exit, Shared,
+    list::BuiltIn,
+    model_file,
+    parse::{self, one_of},
+};
 use crate::driver::{Mcmc, OrRefuse};
 use crate::external::{Posterior, Program};
-use crate::input::ModelFile;
 use crate::targets::{Builtin, Kind};
 
 const MAX_CHAINS: u64 = 4096;
@@ -18,18 +21,18 @@ const MULTI_TRIES: u32 = 5;
 /// The draws in each chain when every one is a call of a program.
 const PROGRAM_DRAWS: usize = 2500;
 
-/// Draw from a density, with no gradient and no tuning
-#[derive(clap::Args, Debug)]
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A built-in target (see `agnesi list`), or the path of a model file
-    model: String,
+    /// A model file, or a built-in model from `agnesi list`
+    model: PathBuf,
 
-    /// The number of parameters of a built-in target [default: 10, or 5 for two-modes]
+    /// The number of parameters of a built-in model [default: 10, or 5 for two-modes]
     #[arg(long, value_name = "D", value_parser = parse::count::<usize>(MAX_DIM as u64))]
     dim: Option<usize>,
 
     /// The degrees of freedom of student-t, correlated-t and product-t; inf gives a normal [default: 3]
-    #[arg(long, value_name = "NU", allow_negative_numbers = true)]
+    #[arg(long, value_name = "NU")]
     nu: Option<f64>,
 
     /// The sampler: self-tuning, stereographic multi-try, flat multi-try, or random-walk Metropolis
@@ -68,34 +71,15 @@ pub struct Args {
     shared: Shared,
 }
 
-/// Parses one of a few names into the core's value for it.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
-    choices: [(&'static str, T); N],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
-        let choice = choices.into_iter().find(|(name, _)| *name == given);
-        choice.expect("clap passes on only the listed names").1
-    })
-}
-
 pub fn run(args: Args) -> Result<Exit> {
-    match Kind::from_name(&args.model) {
-        Some(kind) => args.builtin(kind),
-        None if Path::new(&args.model).exists() => args.model_file(),
-        None => {
-            let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
-            let error = anyhow!(
-                "{:?} is neither a file nor a built-in target. Those are {}",
-                args.model,
-                names.join(", ")
-            );
-            Err(error).or_refuse()
-        }
+    match args.model.to_str().and_then(Kind::from_name) {
+        Some(kind) => args.built_in(kind),
+        None => args.model_file(),
     }
 }
 
 impl Args {
-    fn builtin(&self, kind: Kind) -> Result<Exit> {
+    fn built_in(&self, kind: Kind) -> Result<Exit> {
         let target = Builtin::new(kind, self.dim, self.nu).or_refuse()?;
         let support = target.support();
         let plan = self.plan(Mcmc::new(target.names(), &support));
@@ -114,11 +98,12 @@ impl Args {
 
     fn model_file(&self) -> Result<Exit> {
         let check = || {
+            let file = model_file::read(&self.model, BuiltIn::mcmc(), BuiltIn::abc())?;
             ensure!(
                 self.dim.is_none() && self.nu.is_none(),
-                "--dim and --nu are only for built-in targets"
+                "--dim and --nu are only for built-in models"
             );
-            ModelFile::read(Path::new(&self.model))
+            Ok(file)
         };
         let file = check().or_refuse()?;
         let command = file.likelihood().or_refuse()?;
@@ -134,10 +119,8 @@ impl Args {
             draws: PROGRAM_DRAWS,
             ..Mcmc::new(file.names(), &prior)
         });
-        self.shared.run(&self.model, |run| {
-            let run = identity
-                .iter()
-                .fold(run, |run, (name, contents)| run.fingerprint(name, contents));
+        self.shared.run(&self.model.to_string_lossy(), |run| {
+            let run = model_file::identify(run, &identity);
             let (out, rank, seed) = (run.out.clone(), run.rank(), run.seed);
             let mut started = plan.begin(run)?;
             let program = Program::new(command, out.as_deref(), rank)?;

@@ -4,6 +4,7 @@ mod abc;
 mod exit;
 mod list;
 mod mcmc;
+mod model_file;
 mod new;
 pub mod parse;
 mod replay;
@@ -13,53 +14,50 @@ mod shared;
 use std::process::ExitCode;
 
 use agnesi::simd::{self, InstructionSet};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
-pub use exit::{Exit, print};
-pub use shared::Shared;
+use exit::{Exit, print};
+use shared::Shared;
 
 use crate::driver::interrupt;
 
+const FIRST_STEPS: &str = "\
+To begin:
+  agnesi abc influenza                   fit a built-in model
+  agnesi new mine --language python      write a model of your own
+  agnesi abc mine/model.toml --out run   fit it, and keep the draws and a report";
+
 /// Bayesian inference without gradients: ABC for simulators, and MCMC for densities.
 #[derive(Parser)]
-#[command(name = "agnesi", version, after_long_help = exit::HELP)]
+#[command(name = "agnesi", version, after_help = FIRST_STEPS, after_long_help = format!("{FIRST_STEPS}\n\n{}", exit::HELP))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 
     /// Use no wider vector instructions than these. It changes only the speed.
-    #[arg(long, global = true, hide = true, value_enum, default_value_t = Instructions::Avx512)]
-    instructions: Instructions,
+    #[arg(long, global = true, hide = true, default_value = "avx512", value_parser = parse::one_of(INSTRUCTIONS))]
+    instructions: InstructionSet,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Instructions {
-    Baseline,
-    Avx2,
-    Avx512,
-}
-
-impl From<Instructions> for InstructionSet {
-    fn from(instructions: Instructions) -> Self {
-        match instructions {
-            Instructions::Baseline => Self::Baseline,
-            Instructions::Avx2 => Self::Avx2,
-            Instructions::Avx512 => Self::Avx512,
-        }
-    }
-}
+const INSTRUCTIONS: [(&str, InstructionSet); 3] = [
+    ("baseline", InstructionSet::Baseline),
+    ("avx2", InstructionSet::Avx2),
+    ("avx512", InstructionSet::Avx512),
+];
 
 #[derive(Subcommand)]
 enum Command {
     /// Fit a model that can be simulated, by approximate Bayesian computation
     Abc(abc::Args),
-    /// Show the built-in models and experiments
-    List,
+    /// Draw from a density, with no gradient and no tuning
     Mcmc(mcmc::Args),
     /// Write a small working model to edit
     New(new::Args),
+    /// Show the built-in models and experiments
+    List,
     /// Make one call of a run's program again, and show its output
     Replay(replay::Args),
+    /// Repeat the experiments of the two papers, and set the results beside the published ones
     Reproduce(reproduce::Args),
 }
 
@@ -67,7 +65,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = interrupt::catch().and_then(|()| {
-        simd::limit(cli.instructions.into());
+        simd::limit(cli.instructions);
         match cli.command {
             Command::Abc(args) => abc::run(args),
             Command::List => list::run(),

@@ -15,8 +15,7 @@ const MODEL: &str = include_str!("templates/model.toml");
 const OBSERVED: &str = include_str!("templates/observed.csv");
 const COMPILE: [&str; 6] = ["cc", "-O2", "-o", "simulate", "simulate.c", "-lm"];
 
-/// The arguments of `agnesi new`.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The folder to write the model to
     dir: PathBuf,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::output::text;
 
 /// The largest count. Up to here `1e15` and `2.5e14` are read exactly.
@@ -54,4 +56,14 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 pub fn share(text: &str) -> Result<f64, String> {
     let value = non_negative(text).ok().filter(|&value| value <= 1.0);
     value.ok_or_else(|| "expected a number from 0 to 1, such as 1e-4".into())
+}
+
+/// One of a few names, as the core's value for it.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |given| {
+        let choice = choices.into_iter().find(|(name, _)| *name == given);
+        choice.expect("clap passes on only the listed names").1
+    })
 }

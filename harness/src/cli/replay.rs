@@ -7,8 +7,7 @@ use anyhow::Result;
 use super::Exit;
 use crate::{driver::OrRefuse, external::Replay};
 
-/// The arguments of `agnesi replay`.
-#[derive(Debug, clap::Args)]
+#[derive(clap::Args)]
 pub struct Args {
     /// The run's folder, as given to --out
     dir: PathBuf,

@@ -1,15 +1,14 @@
-//! `agnesi reproduce`.
+//! `agnesi reproduce`: the published experiments.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
-use super::{Exit, parse, print};
+use super::{Exit, list::BuiltIn, parse, print, shared::MAX_THREADS};
 use crate::driver::available_threads;
 use crate::experiments::{self, Reproduction, Size};
 
-/// Repeat the experiments of the two papers, and set the results beside the published ones
 #[derive(clap::Args)]
 pub struct Args {
     /// One experiment [default: all]
@@ -26,20 +25,17 @@ pub struct Args {
     out: Option<PathBuf>,
 
     /// How many replicates run at once [default: one for each core]
-    #[arg(long, value_name = "T", value_parser = parse::count::<usize>(4096))]
+    #[arg(long, value_name = "T", value_parser = parse::count::<usize>(MAX_THREADS))]
     threads: Option<usize>,
 
     /// Show no progress
-    #[arg(long)]
+    #[arg(long, short)]
     quiet: bool,
 }
 
 fn names() -> PossibleValuesParser {
-    experiments::ALL
-        .iter()
-        .map(|experiment| PossibleValue::new(experiment.name).help(experiment.title))
-        .collect::<Vec<_>>()
-        .into()
+    let entries = BuiltIn::reproduce().entries.into_iter();
+    PossibleValuesParser::new(entries.map(|(name, about)| PossibleValue::new(name).help(about)))
 }
 
 pub fn run(args: Args) -> Result<Exit> {

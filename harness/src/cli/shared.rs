@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use super::exit::remark;
 use super::{Exit, parse, print};
@@ -12,36 +12,36 @@ use crate::driver::{
 };
 use crate::output::{Outcome, Spread};
 
-const MAX_THREADS: u64 = 4096;
+pub const MAX_THREADS: u64 = 4096;
 const MAX_REPLICATES: u64 = 1000;
 
 /// The options of both `abc` and `mcmc`.
-#[derive(clap::Args, Clone, Debug)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct Shared {
     /// The seed of all random numbers
     #[arg(long, value_name = "S", default_value_t = DEFAULT_SEED, value_parser = parse::whole)]
-    pub seed: u64,
+    seed: u64,
 
     /// Workers; the result does not depend on them [default: one for each core, or for each MPI rank]
     #[arg(long, value_name = "T", value_parser = parse::count::<usize>(MAX_THREADS))]
-    pub threads: Option<usize>,
+    threads: Option<usize>,
 
     /// Run the seeds S, S+1, ... side by side, each in DIR/replicate-K, and print their spread
     #[arg(long, value_name = "R", value_parser = parse::count::<usize>(MAX_REPLICATES))]
-    pub replicates: Option<usize>,
+    replicates: Option<usize>,
 
     /// Keep the results and a checkpoint in this folder; the same command goes on from there
     #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
+    out: Option<PathBuf>,
 
     /// The time between checkpoints [default: 2]
     #[arg(long, value_name = "SECONDS", requires = "out", value_parser = parse::seconds)]
-    pub save_every: Option<Duration>,
+    save_every: Option<Duration>,
 
     /// Show no progress
     #[arg(long, short)]
-    pub quiet: bool,
+    quiet: bool,
 }
 
 impl Shared {
@@ -116,12 +116,11 @@ impl Shared {
                 "a run with --replicates",
             ),
         };
-        if other.exists() {
-            return Err(anyhow!(
-                "{} holds a different run: {holds}. Choose another folder",
-                out.display()
-            ));
-        }
+        ensure!(
+            !other.exists(),
+            "{} holds a different run: {holds}. Choose another folder",
+            out.display()
+        );
         Ok(())
     }
 

@@ -24,8 +24,9 @@ const DETAILED_FAILURES: u64 = 100;
 const EXAMPLES: usize = 3;
 const SILENCE: Duration = Duration::from_secs(10);
 
-pub(super) const FLUSH_HINT: &str = "Check that it flushes its output after each reply: \
-    `print(..., flush=True)` in Python, `flush(stdout())` in R, `fflush(stdout)` in C.";
+pub(super) const FLUSH_HINT: &str = "Check that it answers each request before it reads the next, \
+    and flushes its output: `print(..., flush=True)` in Python, `flush(stdout())` in R, \
+    `fflush(stdout)` in C.";
 
 /// A user's program, for the length of one run.
 pub struct Program {
@@ -168,15 +169,8 @@ impl Program {
 
 /// A path as a shell would need it typed.
 pub(crate) fn shell_quote(path: &Path) -> String {
-    let path = match path.to_string_lossy() {
-        dashed if dashed.starts_with('-') => format!("./{dashed}"),
-        plain => plain.into_owned(),
-    };
-    match path
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
-    {
-        true => path,
-        false => format!("'{}'", path.replace('\'', r"'\''")),
-    }
+    let path = path.to_string_lossy();
+    // A leading dash would be taken for an option.
+    let prefix = if path.starts_with('-') { "./" } else { "" };
+    format!("{prefix}{}", shell_words::quote(&path))
 }

@@ -12,7 +12,8 @@ pub fn parse_reply(line: &str, numbers: &mut [f64]) -> Result<()> {
         let number = parse_number(word).with_context(|| {
             format!(
                 "the program printed {}, in which {} is not a number. Standard output is for \
-                 replies of plain numbers; send banners and messages to standard error",
+                 replies of plain numbers, with no brackets or names; send banners and messages to \
+                 standard error",
                 excerpt(line),
                 excerpt(word)
             )
@@ -28,7 +29,8 @@ pub fn parse_reply(line: &str, numbers: &mut [f64]) -> Result<()> {
     }
     ensure!(
         count == numbers.len(),
-        "the program replied {}, which is {count} number(s), but the model expects {}",
+        "the program replied {}, which is {count} number(s), but the model expects {}: as many as \
+         were observed from a simulator, and one from a likelihood",
         excerpt(line),
         numbers.len()
     );

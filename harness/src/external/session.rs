@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
     Request,
@@ -213,11 +213,15 @@ impl Drop for Session<'_> {
 
 fn spawn(group: &Group, command: &Command, request: &Request, stderr: Stdio) -> Result<Process> {
     let process = group.spawn(command.process(&request.line).stderr(stderr));
-    process.with_context(|| {
-        format!(
-            "cannot start {} in {}",
-            excerpt(command.words.first().map_or("", String::as_str)),
-            command.folder.display()
+    process.map_err(|error| {
+        let program = excerpt(command.words.first().map_or("", String::as_str));
+        let advice = command
+            .advice(error.kind())
+            .map(|advice| format!("; {advice}"));
+        anyhow!(
+            "cannot start {program} in {}: {error}{}",
+            command.folder.display(),
+            advice.unwrap_or_default()
         )
     })
 }

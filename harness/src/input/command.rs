@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::ErrorKind,
     path::{Path, PathBuf},
     process,
     time::Duration,
@@ -50,6 +51,26 @@ impl Command {
         let pairs = self.fields.iter().zip(request.split(' '));
         let pairs: Vec<_> = pairs.map(|(name, x)| format!("{name} = {x}")).collect();
         pairs.join(", ")
+    }
+
+    /// Why the program may have failed to start, if it is one of the usual slips.
+    pub(crate) fn advice(&self, error: ErrorKind) -> Option<&'static str> {
+        let program = self.words.first()?;
+        match (error, self.folder.join(program).is_file()) {
+            (ErrorKind::NotFound, false) if program.contains(' ') => Some(
+                "each word of `command` needs its own quotes, as in [\"python3\", \"simulate.py\"]",
+            ),
+            (ErrorKind::NotFound, true) if !program.contains('/') => {
+                Some("put the program that runs this file before it, or ./ if it is executable")
+            }
+            (ErrorKind::NotFound, true) => {
+                Some("the file is there, so check its #! line, which must not end as on Windows")
+            }
+            (ErrorKind::PermissionDenied, true) => {
+                Some("put the program that runs this file before it, or make it executable")
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {

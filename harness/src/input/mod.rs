@@ -3,7 +3,9 @@
 mod command;
 mod model;
 mod number;
+mod observed;
 mod parameter;
+mod rows;
 mod table;
 
 use std::{fs::File, io::Read, path::Path};
@@ -12,8 +14,20 @@ use anyhow::{Context, Result, ensure};
 
 pub use command::Command;
 pub use model::{Distance, ModelFile};
+pub use observed::Observed;
 pub use parameter::Parameter;
 pub use table::Table;
+
+/// Turns offsets into a file's text into line numbers for messages.
+#[derive(Clone, Copy)]
+struct Lines<'a>(&'a str);
+
+impl Lines<'_> {
+    fn at(self, offset: usize) -> String {
+        let earlier = self.0.bytes().take(offset).filter(|&byte| byte == b'\n');
+        format!("line {}", earlier.count() + 1)
+    }
+}
 
 /// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte-order mark.
 fn read_text(path: &Path, limit: u64) -> Result<String> {

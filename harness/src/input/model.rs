@@ -6,13 +6,17 @@ use std::{
     time::Duration,
 };
 
-use agnesi::prior::{Independent, Marginal};
+use agnesi::{
+    abc,
+    prior::{Independent, Marginal},
+};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    Command, Table,
+    Command, Lines, Observed, Table,
+    observed::check_summaries,
     parameter::{Entry, Parameter},
     read_text,
 };
@@ -28,7 +32,8 @@ struct Document {
     parameters: BTreeMap<Spanned<String>, Entry>,
     simulator: Option<ProgramTable>,
     likelihood: Option<ProgramTable>,
-    data: Option<Spanned<DataTable>>,
+    #[serde(default)]
+    data: DataTable,
 }
 
 #[derive(Deserialize)]
@@ -36,14 +41,22 @@ struct Document {
 struct ProgramTable {
     command: Spanned<toml::Value>,
     timeout: Option<Spanned<f64>>,
+    summaries: Option<Spanned<Vec<String>>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DataTable {
-    observed: Option<Vec<f64>>,
+    observed: Option<Spanned<toml::Value>>,
     file: Option<PathBuf>,
     distance: Option<Distance>,
+}
+
+/// Where the observed summaries are.
+#[derive(Clone, Debug)]
+enum Data {
+    Listed(Vec<f64>),
+    File(PathBuf),
 }
 
 /// How simulated summaries are compared with the observed ones.
@@ -58,14 +71,13 @@ pub enum Distance {
     Euclidean,
 }
 
-/// Turns offsets into a file's text into line numbers for messages.
-#[derive(Clone, Copy)]
-pub(super) struct Lines<'a>(&'a str);
-
-impl Lines<'_> {
-    pub(super) fn at(self, offset: usize) -> String {
-        let earlier = self.0.bytes().take(offset).filter(|&byte| byte == b'\n');
-        format!("line {}", earlier.count() + 1)
+impl From<Distance> for abc::Distance {
+    fn from(distance: Distance) -> Self {
+        match distance {
+            Distance::Learnt => Self::Learnt,
+            Distance::Scaled => Self::Scaled,
+            Distance::Euclidean => Self::Euclidean,
+        }
     }
 }
 
@@ -75,7 +87,9 @@ pub struct ModelFile {
     parameters: Vec<Parameter>,
     simulator: Option<Command>,
     likelihood: Option<Command>,
-    data: DataTable,
+    summaries: Option<Vec<String>>,
+    data: Option<Data>,
+    distance: Option<Distance>,
 }
 
 impl ModelFile {
@@ -93,14 +107,12 @@ impl ModelFile {
         let lines = Lines(text);
         let parameters = parameters(&document.parameters, lines)?;
         let command = |table: ProgramTable| table.into_command(folder, &parameters, lines);
-        let data = document.data.map(|table| {
-            let line = lines.at(table.span().start);
-            table.into_inner().checked(folder).context(line)
-        });
         Ok(Self {
+            summaries: document.summaries(lines)?,
+            distance: document.data.distance,
             simulator: document.simulator.map(command).transpose()?,
             likelihood: document.likelihood.map(command).transpose()?,
-            data: data.transpose()?.unwrap_or_default(),
+            data: document.data.into_data(folder, lines)?,
             parameters,
         })
     }
@@ -143,25 +155,37 @@ impl ModelFile {
         )
     }
 
+    /// The names of the numbers that the simulator prints, if the file gives them.
+    pub fn summaries(&self) -> Option<&[String]> {
+        self.summaries.as_deref()
+    }
+
     /// The observed summaries: those in the file `instead` if there is one, or else the model's.
-    pub fn observed(&self, instead: Option<&Path>) -> Result<Vec<f64>> {
-        match instead.or(self.data.file.as_deref()) {
-            Some(file) => Table::read(file)?.into_vector().with_context(|| {
+    pub fn observed(&self, instead: Option<&Path>) -> Result<Observed> {
+        let read = |file: &Path| {
+            Observed::from_table(&Table::read(file)?, self.summaries()).with_context(|| {
                 format!(
                     "{} must hold the summaries that the simulator prints",
                     file.display()
                 )
-            }),
-            None => self.data.observed.clone().context(
+            })
+        };
+        match (instead, &self.data) {
+            (Some(file), _) => read(file),
+            (None, Some(Data::File(file))) => read(file),
+            (None, Some(Data::Listed(values))) => {
+                Observed::in_order(values.clone(), self.summaries())
+            }
+            (None, None) => bail!(
                 "there is no observed data: give `observed = [...]` or `file = \"...\"` in the \
-                 model file's [data] table, or use --observed",
+                 model file's [data] table, or use --observed"
             ),
         }
     }
 
     /// The distance that the file asks for.
     pub fn distance(&self) -> Option<Distance> {
-        self.data.distance
+        self.distance
     }
 
     /// The named parts that make this the model it is, when run with `command`.
@@ -193,6 +217,24 @@ fn parameters(table: &BTreeMap<Spanned<String>, Entry>, lines: Lines) -> Result<
         .into_iter()
         .map(|(name, entry)| Parameter::new(name, entry, lines));
     parameters.collect()
+}
+
+impl Document {
+    fn summaries(&self, lines: Lines) -> Result<Option<Vec<String>>> {
+        let [simulator, likelihood] = [&self.simulator, &self.likelihood]
+            .map(|table| table.as_ref().and_then(|table| table.summaries.as_ref()));
+        if let Some(names) = likelihood {
+            bail!(
+                "{}: `summaries` belongs under [simulator]; a likelihood prints one number",
+                lines.at(names.span().start)
+            );
+        }
+        let Some(names) = simulator else {
+            return Ok(None);
+        };
+        check_summaries(names.get_ref()).context(lines.at(names.span().start))?;
+        Ok(Some(names.get_ref().clone()))
+    }
 }
 
 impl ProgramTable {
@@ -232,18 +274,21 @@ impl ProgramTable {
 }
 
 impl DataTable {
-    fn checked(mut self, folder: &Path) -> Result<Self> {
-        if let Some(observed) = &self.observed {
-            ensure!(
-                self.file.is_none(),
-                "[data] takes `observed` or `file`, not both"
-            );
-            ensure!(
-                !observed.is_empty() && observed.iter().all(|x| x.is_finite()),
-                "`observed` must be a list of finite numbers"
-            );
-        }
-        self.file = self.file.map(|file| folder.join(file));
-        Ok(self)
+    fn into_data(self, folder: &Path, lines: Lines) -> Result<Option<Data>> {
+        let Some(observed) = self.observed else {
+            return Ok(self.file.map(|file| Data::File(folder.join(file))));
+        };
+        let line = lines.at(observed.span().start);
+        ensure!(
+            self.file.is_none(),
+            "{line}: [data] takes `observed` or `file`, not both"
+        );
+        let values: Vec<f64> = observed.into_inner().try_into().unwrap_or_default();
+        ensure!(
+            !values.is_empty() && values.iter().all(|x| x.is_finite()),
+            "{line}: `observed` must be a list of finite numbers, such as [1.5, 12]. For a CSV \
+             file, write `file = \"observed.csv\"`"
+        );
+        Ok(Some(Data::Listed(values)))
     }
 }

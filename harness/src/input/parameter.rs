@@ -4,13 +4,26 @@ use std::collections::BTreeMap;
 
 use agnesi::prior::Marginal;
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Deserializer, de};
 use toml::{Spanned, Value};
 
-use super::{excerpt, model::Lines};
+use super::{Lines, excerpt};
 use crate::output::check_names;
 
 /// The keys of one parameter, each with its place in the file.
-pub(super) type Entry = BTreeMap<String, Spanned<Value>>;
+pub(super) struct Entry(BTreeMap<String, Spanned<Value>>);
+
+impl<'de> Deserialize<'de> for Entry {
+    /// Shows what to write, where serde would only say that it "expected a map".
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BTreeMap::deserialize(deserializer).map(Self).map_err(|_| {
+            de::Error::custom(
+                "expected a prior, such as { prior = \"normal\", mean = 0, sd = 1 } or \
+                 { prior = \"fixed\", value = 0.5 }",
+            )
+        })
+    }
+}
 
 type Build = fn(&[f64]) -> Result<Marginal<f64>, agnesi::Error>;
 
@@ -54,7 +67,7 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub(super) fn new(name: &Spanned<String>, entry: &Entry, lines: Lines) -> Result<Self> {
+    pub(super) fn new(name: &Spanned<String>, Entry(entry): &Entry, lines: Lines) -> Result<Self> {
         let place = |offset| {
             format!(
                 "{}: parameter {}",

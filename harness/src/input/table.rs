@@ -7,7 +7,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{excerpt, number::Content, read_text};
+use super::{
+    excerpt,
+    number::Content,
+    read_text,
+    rows::{Cell, Row, comment_above, split},
+};
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -16,6 +21,12 @@ const MAX_BYTES: u64 = 16 << 20;
 pub struct Table {
     columns: usize,
     values: Vec<f64>,
+    /// The name of each column, if there is a header.
+    header: Option<Vec<String>>,
+    /// The name of each row, if a column holds them.
+    row_names: Option<Vec<String>>,
+    /// The words of the comment above the numbers.
+    comment: Vec<String>,
 }
 
 impl Table {
@@ -26,22 +37,31 @@ impl Table {
 
     /// Parses cells separated by commas, semicolons, tabs, bars or spaces.
     ///
-    /// Titles, a header, comments, empty rows, margins, row names and columns of words are left
-    /// out. Decimal commas are read where they cannot be mistaken.
+    /// Titles, a header, comments, empty rows, margins, row names and columns of words are kept
+    /// apart from the numbers. Decimal commas are read where they cannot be mistaken.
     pub fn parse(text: &str) -> Result<Self> {
-        let mut rows = split(text)?;
+        // With one kind of line end, the reader's line numbers are those an editor shows.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut rows = split(&text)?;
         let first = rows.iter().position(Row::holds_data);
         let mut body = rows.split_off(first.context("there are no numbers in it")?);
         let mut header = rows.pop();
         drop_empty_columns(header.as_mut(), &mut body);
         check_shape(header.as_ref(), &body)?;
-        drop_labels(header.as_ref(), &mut body);
+        let is_headed = header.is_some();
+        // All that is left of another width is a title.
+        let mut header = header.filter(|header| header.cells.len() == body[0].cells.len());
+        let row_names = row_names(header.as_ref(), &body);
+        drop_labels(header.as_mut(), &mut body);
         let table = Self {
             columns: body[0].cells.len(),
             values: numbers(&body)?,
+            header: header.map(|row| row.cells.into_iter().map(|cell| cell.text).collect()),
+            row_names,
+            comment: comment_above(&text, body[0].line),
         };
         ensure!(
-            header.is_some() || !table.starts_with_column_numbers(),
+            is_headed || !table.starts_with_column_numbers(),
             "line {} counts 0, 1, 2, ..., so it may be a header or data: name the columns",
             body[0].line
         );
@@ -73,6 +93,35 @@ impl Table {
         Ok(self.values)
     }
 
+    /// The table with columns such as `x2,x1,x3` put in the order of their numbers.
+    ///
+    /// Under any other header it is unchanged.
+    pub fn sorted_by_number(mut self) -> Self {
+        if let Some(order) = self.header.as_deref().and_then(numbered_order) {
+            let sorted = self
+                .rows()
+                .flat_map(|row| order.iter().map(|&column| row[column]));
+            self.values = sorted.collect();
+            self.header = self
+                .header
+                .map(|names| order.iter().map(|&column| names[column].clone()).collect());
+        }
+        self
+    }
+
+    /// The name of each number in a table that is one row or one column.
+    pub(super) fn names(&self) -> Option<&[String]> {
+        match self.columns {
+            1 => self.row_names.as_deref(),
+            _ => self.header.as_deref(),
+        }
+    }
+
+    /// The words of the comment above the numbers, which may be names or prose.
+    pub(super) fn comment(&self) -> &[String] {
+        &self.comment
+    }
+
     /// pandas heads unnamed columns with their numbers, which stand out above fractional data.
     fn starts_with_column_numbers(&self) -> bool {
         let (first, rest) = self.values.split_at(self.columns);
@@ -82,93 +131,22 @@ impl Table {
     }
 }
 
-struct Cell {
-    text: String,
-    content: Content,
-}
-
-struct Row {
-    line: u64,
-    cells: Vec<Cell>,
-}
-
-impl Row {
-    fn filled(&self) -> impl Iterator<Item = &Cell> {
-        self.cells.iter().filter(|cell| !cell.text.is_empty())
-    }
-
-    /// A damaged first row counts as data, so that it is reported and not taken for a header.
-    fn holds_data(&self) -> bool {
-        let alone = self.filled().count() == 1;
-        self.filled().all(|cell| cell.content == Content::Missing)
-            || self.filled().any(|cell| {
-                cell.content.value().is_some() || (alone && cell.content == Content::Garbled)
-            })
-    }
-
-    /// `,0,1,2`: what pandas writes above an index and unnamed columns.
-    fn numbers_the_columns(&self) -> bool {
-        let mut names = self.cells.iter().skip(1).zip(0..);
-        self.cells[0].text.is_empty() && names.all(|(cell, i)| cell.text == format!("{i}"))
-    }
-}
-
-/// Spreadsheet errors such as `#N/A` start with the comment sign too, but they are cells.
-fn is_remark(line: &str) -> bool {
-    let comment = line.strip_prefix('#');
-    line.starts_with("sep=") || comment.is_some_and(|rest| !rest.starts_with(char::is_uppercase))
-}
-
-/// The separator in the last line, where no title can confuse it. Commas come after the marks
-/// that accompany decimal commas.
-fn separator(text: &str) -> u8 {
-    let lines = text.rsplit(['\n', '\r']).map(str::trim);
-    let mut data = lines.filter(|line| !is_remark(line) && line.contains(char::is_numeric));
-    let last = data.next().unwrap_or_default();
-    let unquoted: String = last.split('"').step_by(2).collect();
-    let found = b"\t;|, ".iter().find(|b| unquoted.as_bytes().contains(b));
-    // A single column is split at nothing that its cells could hold.
-    found.copied().unwrap_or(b'\t')
-}
-
-/// The rows that are neither empty nor remarks.
-fn split(text: &str) -> Result<Vec<Row>> {
-    let separator = separator(text);
-    // With one kind of line end, the reader's line numbers are those an editor shows.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text.as_bytes());
-    let mut rows = Vec::new();
-    for record in reader.records() {
-        let record = record?;
-        let start = record.position().context("a row has no position")?;
-        let blank = text.bytes().skip(start.byte() as usize);
-        let line = start.line() + blank.take_while(|&byte| byte == b'\n').count() as u64;
-        let cells = record
+/// For names that are one stem with the numbers from 0 or 1 up, where each number is in the list.
+pub(super) fn numbered_order(names: &[String]) -> Option<Vec<usize>> {
+    let stem = names
+        .first()?
+        .trim_end_matches(|c: char| c.is_ascii_digit());
+    let number = |name: &String| name.strip_prefix(stem)?.parse::<usize>().ok();
+    let numbers: Vec<usize> = names.iter().map(number).collect::<Option<_>>()?;
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by_key(|&index| numbers[index]);
+    let counts_from = |first| {
+        order
             .iter()
-            .map(|cell| cell.trim().trim_matches('"'))
-            .filter(|cell| separator != b' ' || !cell.is_empty())
-            .map(|cell| Cell {
-                text: cell.to_owned(),
-                content: Content::of(cell),
-            });
-        let mut row = Row {
-            line,
-            cells: cells.collect(),
-        };
-        if row.filled().next().is_none_or(|cell| is_remark(&cell.text)) {
-            continue;
-        }
-        if rows.is_empty() && row.numbers_the_columns() {
-            let names = row.cells.iter_mut().skip(1);
-            names.for_each(|cell| cell.content = Content::Word);
-        }
-        rows.push(row);
-    }
-    Ok(rows)
+            .zip(first..)
+            .all(|(&index, count)| numbers[index] == count)
+    };
+    (counts_from(0) || counts_from(1)).then_some(order)
 }
 
 /// Removes the margins that spreadsheets leave to the left and right of the data.
@@ -203,20 +181,42 @@ fn check_shape(header: Option<&Row>, body: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// Removes row names, which R and pandas put under an empty header, and columns of words.
-fn drop_labels(header: Option<&Row>, body: &mut [Row]) {
-    let row_names = header.is_some_and(|header| header.cells[0].text.is_empty());
-    let is_label = |column: usize| {
-        // In a single row, a word past the first cell is more likely a slip than a note.
-        let words = (column == 0 || body.len() > 1)
-            && body
-                .iter()
-                .all(|row| row.cells[column].content == Content::Word);
-        words || (column == 0 && row_names)
+/// R and pandas put row names first, under an empty header.
+fn has_index(header: Option<&Row>) -> bool {
+    header.is_some_and(|header| header.cells[0].text.is_empty())
+}
+
+fn holds_words(body: &[Row], column: usize) -> bool {
+    // In a single row, a word past the first cell is more likely a slip than a note.
+    (column == 0 || body.len() > 1)
+        && body
+            .iter()
+            .all(|row| row.cells[column].content == Content::Word)
+}
+
+/// The first column of words that tells the rows apart, or else the index.
+fn row_names(header: Option<&Row>, body: &[Row]) -> Option<Vec<String>> {
+    let first = &body[0].cells;
+    let varies = |column: usize| {
+        body.iter()
+            .any(|row| row.cells[column].text != first[column].text)
     };
+    let words = (0..first.len()).find(|&column| holds_words(body, column) && varies(column));
+    let column = words.or(has_index(header).then_some(0))?;
+    Some(
+        body.iter()
+            .map(|row| row.cells[column].text.clone())
+            .collect(),
+    )
+}
+
+/// Removes the index and columns of words.
+fn drop_labels(header: Option<&mut Row>, body: &mut [Row]) {
+    let indexed = has_index(header.as_deref());
+    let is_label = |column| holds_words(body, column) || (column == 0 && indexed);
     let labels: Vec<bool> = (0..body[0].cells.len()).map(is_label).collect();
     if labels.contains(&false) {
-        for row in body {
+        for row in body.iter_mut().chain(header) {
             let mut labels = labels.iter();
             row.cells.retain(|_| labels.next() == Some(&false));
         }

@@ -12,6 +12,6 @@ def simulate(scale: float, shape: float) -> list[float]:
 
 for line in sys.stdin:
     seed, *parameters = line.split()
-    random.seed(int(seed))
+    random.seed(int(seed))  # Seed every generator that you use, such as NumPy's.
     # Standard output is for replies alone: print anything else to sys.stderr.
     print(*simulate(*map(float, parameters)), flush=True)
