@@ -268,6 +268,9 @@ impl<'m, T: Real> Fit<'m, T> {
         map.copy_from(&self.best);
         map.decouple(progress.misfit);
         map.fatten();
+        if is_poor {
+            map.loosen();
+        }
         if map.form.shape < Shape::Curved && !is_poor {
             // It fits without them, so the necks were only heavy tails.
             progress.neck_misfit = T::ZERO;

@@ -111,6 +111,15 @@ impl<T: Real> Map<'_, T> {
         }
     }
 
+    /// Widens the radius's law and takes away its lean towards the centre. A map that fits badly has
+    /// settled on the bulk, and would hardly ever propose the arms that it cannot follow.
+    pub fn loosen(&mut self) {
+        if let Projection::Learnt(Radial { spread, warp }) = &mut self.form.projection {
+            *spread *= T::of(1.3);
+            warp.skew = warp.skew.at_least(T::ZERO);
+        }
+    }
+
     /// Each later coordinate's place for a link to this one.
     fn links_to(&self, index: usize) -> impl Iterator<Item = &Link<T>> {
         (index + 1..self.axes.len()).filter_map(move |later| self.links_of(later).get(index))
