@@ -14,10 +14,12 @@ use nuts_rs::{DiagNutsSettings, LowRankNutsSettings};
 
 use samplers::Sampled;
 
-const TARGETS: [(Kind, usize, Option<f64>); 8] = [
+const TARGETS: [(Kind, usize, Option<f64>); 10] = [
     (Kind::Gaussian, 10, None),
     (Kind::CorrelatedT, 10, Some(1.0)),
+    (Kind::CorrelatedT, 2, Some(3.0)),
     (Kind::CorrelatedT, 10, Some(3.0)),
+    (Kind::CorrelatedT, 12, Some(3.0)),
     (Kind::CorrelatedT, 50, Some(3.0)),
     (Kind::ProductT, 10, Some(3.0)),
     (Kind::RobustRegression, 10, None),

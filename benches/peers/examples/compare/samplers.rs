@@ -102,7 +102,7 @@ pub fn emcee(target: &Builtin, seed: u64) -> Result<Sampled> {
     let walkers = 128;
     let request = serde_json::json!({
         "name": target.kind().name(), "dim": dim, "nu": target.nu(), "seed": seed,
-        "walkers": walkers, "steps": 200 * dim, "thin": dim / 2,
+        "walkers": walkers, "steps": 200 * dim.max(10), "thin": dim / 2,
         "whitening": law.and_then(square), "offset": law.map(|law| &law.offset),
         "predictors": columns(&data),
         "responses": data.rows.iter().map(|row| row.1).collect::<Vec<_>>(),
