@@ -33,6 +33,7 @@ mod checkpoint;
 mod fit;
 mod kernel;
 mod ladder;
+mod machine;
 mod map;
 mod multi_try;
 mod proposal;
@@ -43,8 +44,9 @@ mod space;
 mod table;
 mod target;
 
-pub use chain::{Chain, Draw, Report, Task, memory_len};
+pub use chain::{Chain, Draw, Task};
 pub use fit::MAX_NECK_MISFIT;
+pub use machine::{Report, memory_len};
 pub use map::Shape;
 pub use schedule::{Move, Rate};
 pub use settings::{Balance, MAX_DIM, MAX_TEMPERATURES, MAX_TRIES, Method, Settings, Steps};

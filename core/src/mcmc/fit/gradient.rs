@@ -342,12 +342,7 @@ impl<'m, T: Real> Gradient<'m, T> {
                 add_scaled(&mut later, old, location);
                 offset += old * moved;
             }
-            let axis = Axis::read(stored);
-            *stored = Axis {
-                centre: axis.centre + offset,
-                ..axis
-            }
-            .write();
+            Axis::update(stored, |axis| axis.centre += offset);
         }
     }
 }

@@ -90,16 +90,11 @@ impl<'m, T: Real> Fit<'m, T> {
         } = space;
         let mut stream = key.stream(0);
         for (stored, &value) in map.axes.iter_mut().zip(&*ladder.site(0)?.point) {
-            let axis = Axis::read(stored);
-            let (centre, _) = bounds.invert(axis.parameter, value, &mut stream);
-            // Wide enough for the candidates to differ from a distant start.
-            let width = (centre.abs() * T::of(1e-3)).at_least(T::ONE);
-            *stored = Axis {
-                centre,
-                width,
-                ..axis
-            }
-            .write();
+            Axis::update(stored, |axis| {
+                (axis.centre, _) = bounds.invert(axis.parameter, value, &mut stream);
+                // Wide enough for the candidates to differ from a distant start.
+                axis.width = (axis.centre.abs() * T::of(1e-3)).at_least(T::ONE);
+            });
         }
         map.restart();
         self.best.copy_from(map);
@@ -205,24 +200,19 @@ impl<'m, T: Real> Fit<'m, T> {
         Some(is_over && self.next_stage(map, grade, richest))
     }
 
-    /// Returns true, with the best map in place, if there is none.
-    #[cold]
-    #[inline(never)]
-    fn next_stage(&mut self, map: &mut Map<'_, T>, grade: Grade<T>, richest: Shape) -> bool {
-        let progress = &mut self.progress;
-        let Stage {
-            aim: finished,
-            neck_misfit,
-            ..
-        } = core::mem::replace(&mut progress.stage, Stage::new(Aim::Shape));
-        if finished == Aim::Seek {
-            return false;
-        }
-        let has_necks = finished == Aim::Shape && map.link_to_necks();
+    /// Weighs the map that a stage has left against the best so far. `has_necks` means unprobed ones.
+    fn keep_if_best(
+        &mut self,
+        map: &Map<'_, T>,
+        finished: &Stage<T>,
+        grade: Grade<T>,
+        has_necks: bool,
+    ) {
+        let (progress, neck_misfit) = (&mut self.progress, finished.neck_misfit);
         // A neck holds too little mass to show in the merit, so a map is charged for those that it
         // may have missed. One that has shown none can hide only as much as it fits badly.
         let roughness = grade.misfit.at_most(T::of(NECK_CHARGE));
-        let charge = match finished {
+        let charge = match finished.aim {
             Aim::Necks => neck_misfit.at_most(T::of(2.0 * MAX_NECK_MISFIT)),
             _ if has_necks => T::of(NECK_CHARGE),
             _ => roughness,
@@ -231,13 +221,26 @@ impl<'m, T: Real> Fit<'m, T> {
         if merit > progress.merit {
             (progress.merit, progress.misfit) = (merit, grade.misfit);
             self.best.copy_from(map);
-            if finished == Aim::Necks || grade.misfit < T::of(GOOD) {
+            if finished.aim == Aim::Necks || grade.misfit < T::of(GOOD) {
                 progress.neck_misfit = neck_misfit;
             }
         } else if progress.neck_misfit == T::ZERO && progress.misfit >= T::of(GOOD) {
             // A neck that defeated one map is still there when another rough one is kept.
             progress.neck_misfit = neck_misfit;
         }
+    }
+
+    /// Returns true, with the best map in place, if there is none.
+    #[cold]
+    #[inline(never)]
+    fn next_stage(&mut self, map: &mut Map<'_, T>, grade: Grade<T>, richest: Shape) -> bool {
+        let finished = core::mem::replace(&mut self.progress.stage, Stage::new(Aim::Shape));
+        if finished.aim == Aim::Seek {
+            return false;
+        }
+        let has_necks = finished.aim == Aim::Shape && map.link_to_necks();
+        self.keep_if_best(map, &finished, grade, has_necks);
+        let progress = &mut self.progress;
         if has_necks {
             (progress.stage, progress.probe) = (Stage::new(Aim::Necks), next_probe(map, 0));
             return false;

@@ -252,12 +252,7 @@ impl<'a, T: Real> Equations<'a, T> {
             for (earlier_entry, &[change, ..]) in before.iter_mut().zip(earlier) {
                 *earlier_entry += *entry * change;
             }
-            let axis = Axis::read(stored);
-            *stored = Axis {
-                centre: axis.centre + *entry * offset,
-                ..axis
-            }
-            .write();
+            Axis::update(stored, |axis| axis.centre += *entry * offset);
             *entry *= growth;
         }
         map.form.ln_determinant += ln_growth;

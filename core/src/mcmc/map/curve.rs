@@ -16,6 +16,11 @@ pub fn is_linked<T: Real>(&[_, tilt]: &Link<T>) -> bool {
     tilt != T::ZERO
 }
 
+/// A link that is as yet too slight to matter.
+pub fn faint_link<T: Real>() -> Link<T> {
+    [T::ZERO, T::MIN_POSITIVE]
+}
+
 /// One coordinate's law, in units of the factor's diagonal and from where the linear layer puts it.
 pub struct Curve<T, const L: usize> {
     pub mean: Lanes<T, L>,

@@ -9,6 +9,7 @@
 //!
 //! Layers 2 to 4 are triangular, so the Jacobian is a product and the inverse a substitution.
 
+mod axis;
 mod bounds;
 mod curve;
 pub mod flare;
@@ -16,6 +17,7 @@ mod projection;
 mod structure;
 mod warp;
 
+pub use axis::{Axis, LEAST_TAIL};
 pub use bounds::Bounds;
 pub use curve::{Curve, Link, is_linked};
 pub use projection::{Projection, Radial};
@@ -38,55 +40,6 @@ pub enum Shape {
     Skewed,
     /// Locations and scales that depend on earlier coordinates.
     Curved,
-}
-
-/// The least tail of a coordinate's warp, at which it is all but straight.
-pub const LEAST_TAIL: f64 = 0.05;
-/// Features are clipped at this many widths, so that no curve is extrapolated without limit.
-const FEATURE_REACH: f64 = 8.0;
-
-/// What the map holds for one coordinate.
-#[derive(Clone, Copy)]
-pub struct Axis<T> {
-    /// Which of the user's parameters this is.
-    pub parameter: usize,
-    pub centre: T,
-    pub warp: Warp<T>,
-    /// Where the feature is zero.
-    pub anchor: T,
-    /// The typical size of the feature.
-    pub width: T,
-}
-
-impl<T: Real> Axis<T> {
-    #[inline(always)]
-    pub fn read(&[parameter, centre, skew, tail, anchor, width]: &[T; 6]) -> Self {
-        Self {
-            parameter: parameter.to_usize(),
-            centre,
-            warp: Warp { skew, tail },
-            anchor,
-            width,
-        }
-    }
-
-    #[inline(always)]
-    pub fn write(self) -> [T; 6] {
-        [
-            T::from_usize(self.parameter),
-            self.centre,
-            self.warp.skew,
-            self.warp.tail,
-            self.anchor,
-            self.width,
-        ]
-    }
-
-    #[inline(always)]
-    fn feature(&self, x: T) -> T {
-        let reach = self.width * T::of(FEATURE_REACH);
-        (x - self.anchor).at_least(-reach).at_most(reach)
-    }
 }
 
 /// The part of a map whose size does not depend on the dimension.
@@ -112,21 +65,11 @@ impl<'m, T: Real> Map<'m, T> {
         6 * dim + 3 * linalg::triangle_len(dim)
     }
 
+    /// The projection alone, in zeroed memory. [`Map::restart`] brings in the other layers.
     pub fn new(dim: usize, projection: Projection<T>, memory: &mut &'m mut [T]) -> Self {
         let axes = records(memory, dim);
-        for (parameter, axis) in axes.iter_mut().enumerate() {
-            let warp = Warp {
-                skew: T::ZERO,
-                tail: T::of(LEAST_TAIL),
-            };
-            *axis = Axis {
-                parameter,
-                centre: T::ZERO,
-                warp,
-                anchor: T::ZERO,
-                width: T::ONE,
-            }
-            .write();
+        for (parameter, stored) in axes.iter_mut().enumerate() {
+            Axis::update(stored, |axis| axis.parameter = parameter);
         }
         let triangle = linalg::triangle_len(dim);
         Self {

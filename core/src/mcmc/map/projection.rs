@@ -114,13 +114,9 @@ impl<T: Real> Radial<T> {
 
     /// Close to a standard normal's radius.
     pub fn normal(dim: T) -> Self {
-        let warp = Warp {
-            skew: T::ZERO,
-            tail: T::of(Self::LEAST_TAIL),
-        };
         Self {
             spread: math::sqrt(T::of(0.5) / dim),
-            warp,
+            warp: Warp::symmetric(Self::LEAST_TAIL),
         }
     }
 

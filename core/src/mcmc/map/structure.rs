@@ -1,5 +1,6 @@
 //! Which of the map's terms are in use, and in what order it takes the parameters.
 
+use super::curve::faint_link;
 use super::{
     Axis, Form, LEAST_TAIL, Link, Map, Projection, Radial, Shape, Warp, is_linked, triangle_row,
 };
@@ -21,16 +22,9 @@ impl<T: Real> Map<'_, T> {
         self.factor.fill(T::ZERO);
         self.curves.fill([T::ZERO; 2]);
         for (stored, row) in self.axes.iter_mut().zip(linalg::rows_mut(self.factor)) {
-            let axis = Axis {
-                warp: Warp {
-                    skew: T::ZERO,
-                    tail: T::of(LEAST_TAIL),
-                },
-                ..Axis::read(stored)
-            };
-            *stored = axis.write();
+            Axis::update(stored, |axis| axis.warp = Warp::symmetric(LEAST_TAIL));
             if let Some(pivot) = row.last_mut() {
-                *pivot = axis.width;
+                *pivot = Axis::read(stored).width;
             }
         }
         self.form = Form {
@@ -40,24 +34,19 @@ impl<T: Real> Map<'_, T> {
         };
     }
 
-    /// Takes on the next shape. For curves, every pair is linked, as yet too slightly to matter.
+    /// Takes on the next shape. For curves, every pair gets a faint link.
     pub fn enrich(&mut self) {
         if self.form.shape < Shape::Skewed {
             self.form.shape = Shape::Skewed;
-
             return;
         }
         self.form.shape = Shape::Curved;
         let rows = linalg::rows(self.factor).zip(linalg::rows_mut(self.curves));
         for (index, (stored, (row, curve))) in self.axes.iter_mut().zip(rows).enumerate() {
-            let axis = Axis::read(stored);
-            *stored = Axis {
-                anchor: axis.centre,
-                width: math::sqrt(linalg::dot(row, row)),
-                ..axis
-            }
-            .write();
-            head_mut(curve, index).fill([T::ZERO, T::MIN_POSITIVE]);
+            Axis::update(stored, |axis| {
+                (axis.anchor, axis.width) = (axis.centre, math::sqrt(linalg::dot(row, row)));
+            });
+            head_mut(curve, index).fill(faint_link());
         }
     }
 
@@ -101,12 +90,9 @@ impl<T: Real> Map<'_, T> {
         for index in 0..self.axes.len() {
             let is_followed = self.links_to(index).any(is_linked);
             if let Some(stored) = self.axes.get_mut(index).filter(|_| is_followed) {
-                let axis = Axis::read(stored);
-                *stored = Axis {
-                    warp: axis.warp.nudged(T::ZERO, T::of(0.1), T::of(LEAST_TAIL)),
-                    ..axis
-                }
-                .write();
+                Axis::update(stored, |axis| {
+                    axis.warp = axis.warp.nudged(T::ZERO, T::of(0.1), T::of(LEAST_TAIL));
+                });
             }
         }
     }
@@ -163,7 +149,7 @@ impl<T: Real> Map<'_, T> {
                     .filter_map(|row| row.get_mut(index));
                 links
                     .filter(|link| !is_linked(link))
-                    .for_each(|link| *link = [T::ZERO, T::MIN_POSITIVE]);
+                    .for_each(|link| *link = faint_link());
             }
         }
         has_necks
@@ -207,7 +193,7 @@ impl<T: Real> Map<'_, T> {
             };
             let anchor = T::from_usize(rank(self, index, axis.parameter));
             if let Some(stored) = self.axes.get_mut(index) {
-                *stored = Axis { anchor, ..axis }.write();
+                Axis::update(stored, |axis| axis.anchor = anchor);
             }
         }
         let precedes = |a: &[T; 6], b: &[T; 6]| Axis::read(a).anchor < Axis::read(b).anchor;

@@ -33,6 +33,13 @@ pub struct Scores<T, const L: usize> {
 }
 
 impl<T: Real> Warp<T> {
+    pub fn symmetric(tail: f64) -> Self {
+        Self {
+            skew: T::ZERO,
+            tail: T::of(tail),
+        }
+    }
+
     #[inline(always)]
     pub fn apply<const L: usize>(self, input: Lanes<T, L>) -> Warped<T, L> {
         let (half, reach) = (T::of(0.5), T::ONE / self.tail);
