@@ -27,6 +27,8 @@ fn a_row_or_a_column_reads_the_same_however_it_was_saved() {
         "\"\",\"x\"\n\"1\",1.5\n\"2\",-0.5\n\"3\",12\n",
         ",0\n0,1.5\n1,-0.5\n2,12\n",
         "y,note\n1.5,checked\n-0.5,checked\n12,new\n",
+        "a,b,c,note\n1.5,-0.5,12,checked\n",
+        "Na;inf;K\n1.500;-0.5;12\n",
         "summary,value\nmean,1.5\nskew,-0.5\npeak,12\n",
     ] {
         let vector = Table::parse(text).and_then(Table::into_vector);
@@ -48,8 +50,13 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("1,1e999", "infinite"),
         ("1,2\n3\n4,5", "line 2 has 1 cell(s)"),
         ("y\n1,5\n2,25", "decimal mark"),
+        ("436;1.243", "\"1.243\" is ambiguous"),
+        ("1,5;1.243", "\"1.243\" is ambiguous"),
+        ("mon,NA\ntue,2\nwed,3", "line 1: \"NA\" is missing"),
+        ("day,y\nmon,1.5 kg\ntue,2\nwed,3", "line 2: \"1.5 kg\""),
+        ("a,b,c\n1,two,3", "line 2: \"two\""),
         ("1,234;5", "ambiguous"),
-        ("1,5;1.234", "other cells have points"),
+        ("1,5;1.25", "other cells have points"),
         ("0,1,2\n1.5,2,3", "may be a header"),
         ("1,2\n3,4", "2 rows of 2"),
     ] {

@@ -7,6 +7,8 @@ pub(super) enum Content {
     Whole(f64),
     /// A number with a decimal point.
     Point(f64),
+    /// A number such as `1.234` where a point may group thousands, valued as if it did not.
+    PointOrThousands(f64),
     /// A number whose comma can only be a decimal mark, such as `1,5`.
     Comma(f64),
     /// A number such as `1,234`, valued as if the comma were a decimal mark.
@@ -20,12 +22,16 @@ pub(super) enum Content {
 }
 
 impl Content {
-    pub(super) fn of(cell: &str) -> Self {
+    /// Spreadsheets separate cells by semicolons in the countries where a point groups thousands.
+    pub(super) fn of(cell: &str, separator: u8) -> Self {
         // Typeset tables carry a minus sign in place of the hyphen.
         let plain = cell.replace('\u{2212}', "-").replace(',', ".");
         match plain.parse::<f64>() {
             Ok(value) if !value.is_finite() => Self::Missing,
-            Ok(value) if could_group_thousands(cell) => Self::CommaOrThousands(value),
+            Ok(value) if could_group_thousands(cell, ',') => Self::CommaOrThousands(value),
+            Ok(value) if separator == b';' && could_group_thousands(cell, '.') => {
+                Self::PointOrThousands(value)
+            }
             Ok(value) if cell.contains(',') => Self::Comma(value),
             Ok(value) if cell.contains('.') => Self::Point(value),
             Ok(value) => Self::Whole(value),
@@ -37,15 +43,19 @@ impl Content {
 
     pub(super) fn value(self) -> Option<f64> {
         match self {
-            Self::Whole(x) | Self::Point(x) | Self::Comma(x) | Self::CommaOrThousands(x) => Some(x),
+            Self::Whole(x)
+            | Self::Point(x)
+            | Self::PointOrThousands(x)
+            | Self::Comma(x)
+            | Self::CommaOrThousands(x) => Some(x),
             Self::Missing | Self::Garbled | Self::Word => None,
         }
     }
 }
 
-fn could_group_thousands(cell: &str) -> bool {
+fn could_group_thousands(cell: &str, mark: char) -> bool {
     let digits = cell.trim_start_matches(['-', '+', '\u{2212}']);
-    digits.split_once(',').is_some_and(|(head, tail)| {
+    digits.split_once(mark).is_some_and(|(head, tail)| {
         (1..=3).contains(&head.len())
             && !head.starts_with('0')
             && tail.len() == 3

@@ -18,7 +18,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    fn filled(&self) -> impl Iterator<Item = &Cell> {
+    pub(super) fn filled(&self) -> impl Iterator<Item = &Cell> {
         self.cells.iter().filter(|cell| !cell.text.is_empty())
     }
 
@@ -75,7 +75,7 @@ pub(super) fn split(text: &str) -> Result<Vec<Row>> {
             .filter(|cell| separator != b' ' || !cell.is_empty())
             .map(|cell| Cell {
                 text: cell.to_owned(),
-                content: Content::of(cell),
+                content: Content::of(cell, separator),
             });
         let mut row = Row {
             line,

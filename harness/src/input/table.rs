@@ -45,6 +45,9 @@ impl Table {
         let mut rows = split(&text)?;
         let first = rows.iter().position(Row::holds_data);
         let mut body = rows.split_off(first.context("there are no numbers in it")?);
+        if let Some(row) = take_damaged_row(&mut rows, &body[0]) {
+            body.insert(0, row);
+        }
         let mut header = rows.pop();
         drop_empty_columns(header.as_mut(), &mut body);
         check_shape(header.as_ref(), &body)?;
@@ -149,6 +152,28 @@ pub(super) fn numbered_order(names: &[String]) -> Option<Vec<usize>> {
     (counts_from(0) || counts_from(1)).then_some(order)
 }
 
+/// The row above the first numbers, if it is data such as `Monday,NA` and not a header.
+fn take_damaged_row(above: &mut Vec<Row>, first: &Row) -> Option<Row> {
+    let (row, earlier) = above.split_last()?;
+    // `5%,50%,95%` is a header, unless there is one already.
+    let is_headed = earlier
+        .last()
+        .is_some_and(|header| header.filled().count() == row.filled().count());
+    let is_damaged = |cell: &Cell| match cell.content {
+        Content::Missing => !cell.text.is_empty(),
+        Content::Garbled => is_headed,
+        _ => false,
+    };
+    let pairs = row.cells.iter().zip(&first.cells);
+    let over_numbers: Vec<_> = pairs
+        .filter_map(|(cell, below)| below.content.value().map(|_| cell))
+        .collect();
+    let is_data = row.cells.len() == first.cells.len()
+        && !over_numbers.is_empty()
+        && over_numbers.into_iter().all(is_damaged);
+    above.pop_if(|_| is_data)
+}
+
 /// Removes the margins that spreadsheets leave to the left and right of the data.
 fn drop_empty_columns(header: Option<&mut Row>, body: &mut [Row]) {
     let mut rows: Vec<_> = body.iter_mut().chain(header).collect();
@@ -186,9 +211,10 @@ fn has_index(header: Option<&Row>) -> bool {
     header.is_some_and(|header| header.cells[0].text.is_empty())
 }
 
-fn holds_words(body: &[Row], column: usize) -> bool {
-    // In a single row, a word past the first cell is more likely a slip than a note.
-    (column == 0 || body.len() > 1)
+fn holds_words(header: Option<&Row>, body: &[Row], column: usize) -> bool {
+    // In a single row, a word is more likely a slip, unless it is a label or a note with a heading.
+    let is_note = header.is_some_and(|header| column + 1 == header.cells.len());
+    (body.len() > 1 || column == 0 || is_note)
         && body
             .iter()
             .all(|row| row.cells[column].content == Content::Word)
@@ -201,7 +227,8 @@ fn row_names(header: Option<&Row>, body: &[Row]) -> Option<Vec<String>> {
         body.iter()
             .any(|row| row.cells[column].text != first[column].text)
     };
-    let words = (0..first.len()).find(|&column| holds_words(body, column) && varies(column));
+    let words =
+        (0..first.len()).find(|&column| holds_words(header, body, column) && varies(column));
     let column = words.or(has_index(header).then_some(0))?;
     Some(
         body.iter()
@@ -212,8 +239,8 @@ fn row_names(header: Option<&Row>, body: &[Row]) -> Option<Vec<String>> {
 
 /// Removes the index and columns of words.
 fn drop_labels(header: Option<&mut Row>, body: &mut [Row]) {
-    let indexed = has_index(header.as_deref());
-    let is_label = |column| holds_words(body, column) || (column == 0 && indexed);
+    let heads = header.as_deref();
+    let is_label = |column| holds_words(heads, body, column) || (column == 0 && has_index(heads));
     let labels: Vec<bool> = (0..body[0].cells.len()).map(is_label).collect();
     if labels.contains(&false) {
         for row in body.iter_mut().chain(header) {
@@ -234,12 +261,17 @@ fn numbers(body: &[Row]) -> Result<Vec<f64>> {
         .map(|(line, cell)| {
             let fault = match cell.content {
                 Content::Whole(x) | Content::Point(x) => return Ok(x),
+                Content::PointOrThousands(x) if points => return Ok(x),
                 Content::Comma(x) | Content::CommaOrThousands(x) if commas && !points => {
                     return Ok(x);
                 }
                 Content::Comma(_) => "has a decimal comma, but other cells have points: use one",
                 Content::CommaOrThousands(_) => {
                     "is ambiguous: use a decimal point, and no thousands separator"
+                }
+                Content::PointOrThousands(_) => {
+                    "is ambiguous between semicolons: remove a thousands separator, or add a 0 \
+                     to a decimal fraction"
                 }
                 Content::Missing => "is missing or infinite: every cell needs a finite number",
                 Content::Garbled | Content::Word => {
