@@ -125,6 +125,20 @@ fn a_simulator_gives_the_exact_posterior_and_the_same_bytes_with_any_workers() {
 }
 
 #[test]
+fn a_low_soft_limit_on_open_files_does_not_limit_the_workers() {
+    let project = Project::tosses(":");
+    let script = r#"ulimit -S -n 32; exec "$0" --instructions baseline abc model.toml --threads 32 --out run"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_agnesi")]);
+    let output = shell.current_dir(project.path()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(
+        project.summary()["command"],
+        "agnesi abc --seed 1 model.toml"
+    );
+}
+
+#[test]
 fn a_likelihood_is_multiplied_by_the_prior() {
     let model = r#"
         parameters.rate = { prior = "gamma", shape = 6, rate = 1 }

@@ -151,8 +151,6 @@ fn command(seed: u64) -> String {
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
     let mut words = vec!["agnesi".to_owned()];
-    words.extend(given.next());
-    words.extend(["--seed".to_owned(), seed.to_string()]);
     while let Some(word) = given.next() {
         let option = word.split('=').next().unwrap_or_default();
         if WITH_VALUE.contains(&word.as_str()) {
@@ -161,5 +159,8 @@ fn command(seed: u64) -> String {
             words.push(word);
         }
     }
+    // After the subcommand, and so before any `--`.
+    let place = words.len().min(2);
+    words.splice(place..place, ["--seed".to_owned(), seed.to_string()]);
     shell_words::join(words)
 }

@@ -11,11 +11,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 
 use super::Request;
-use crate::input::Command;
+use crate::{input::Command, output::write_atomically};
 
 /// Why a call gave no result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,9 +74,9 @@ impl Log {
         let folder = run.join("calls");
         let open = || -> Result<File> {
             fs::create_dir_all(&folder)?;
-            let mut program = AtomicWriteFile::open(folder.join("program.json"))?;
-            program.write_all(&serde_json::to_vec_pretty(command)?)?;
-            program.commit()?;
+            write_atomically(&folder.join("program.json"), |file| {
+                Ok(serde_json::to_writer_pretty(file, command)?)
+            })?;
             let path = folder.join(format!("{rank}.jsonl"));
             let mut file = File::options().create(true).append(true).open(path)?;
             if file.metadata()?.len() > 0 {

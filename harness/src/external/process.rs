@@ -13,13 +13,26 @@ use std::{
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     io::{Errno, ioctl_fionbio},
-    process::{Pid, Signal, kill_process_group},
+    process::{Pid, Resource, Signal, getrlimit, kill_process_group, setrlimit},
 };
 
 /// How much of the end of a program's standard error is kept.
 const STDERR_BYTES: usize = 4096;
 /// The usual capacity of a pipe, so that one read empties it.
 const READ_BYTES: usize = 1 << 16;
+/// Enough for four pipes to each of 4,096 workers. Programs inherit it, and some are slow to start
+/// under a limit in the millions.
+const OPEN_FILES: u64 = 20_000;
+
+/// Raises the soft limit on open files, whose usual 1,024 is too few for a worker on each core of
+/// a large machine.
+pub(super) fn allow_many_pipes() {
+    let mut limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(OPEN_FILES);
+    limit.current = limit.current.map(|current| current.max(wanted));
+    // The old limit may well do. If not, the worker that runs out says so.
+    let _ = setrlimit(Resource::Nofile, limit);
+}
 
 /// A process group that cannot outlive us.
 ///

@@ -15,6 +15,7 @@ use anyhow::Result;
 use super::{
     Caller,
     log::{Cause, Failure, Log, Record},
+    process::allow_many_pipes,
 };
 use crate::input::Command;
 
@@ -43,6 +44,7 @@ impl Program {
     ///
     /// `rank` tells apart the processes that share that folder.
     pub fn new(command: &Command, run: Option<&Path>, rank: usize) -> Result<Self> {
+        allow_many_pipes();
         let log = match run {
             Some(run) => Log::open(run, rank, command)?,
             None => Log::Memory(Vec::new()),
