@@ -73,12 +73,14 @@ impl<T: Real> Map<'_, T> {
         // real, cutting them would about double the misfit.
         let noise =
             math::sqrt(misfit.at_most(T::ONE)) * T::of(1.5) / self.dim().at_least(T::of(5.0));
-        for row in linalg::rows_mut(self.factor) {
+        for (row, curve) in linalg::rows_mut(self.factor).zip(linalg::rows(self.curves)) {
             let Some((pivot, entries)) = row.split_last_mut() else {
                 break;
             };
-            for (entry, axis) in entries.iter_mut().zip(&*self.axes) {
-                if Axis::read(axis).warp.tail > T::of(HEAVY_TAIL) && entry.abs() < noise * *pivot {
+            for ((entry, link), axis) in entries.iter_mut().zip(curve).zip(&*self.axes) {
+                let is_heavy = Axis::read(axis).warp.tail > T::of(HEAVY_TAIL);
+                // In the neck that a link makes, even a small entry counts.
+                if is_heavy && !is_linked(link) && entry.abs() < noise * *pivot {
                     *entry = T::ZERO;
                 }
             }
