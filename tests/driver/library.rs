@@ -6,7 +6,9 @@ use std::sync::{Barrier, Mutex};
 use agnesi::Stream;
 use agnesi::abc::{Batch, Classic, Model};
 use agnesi::prior::Uniform;
-use agnesi_harness::driver::{AbcOptions, Refine, Refused, Run, Simulate, Study, parallel_map};
+use agnesi_harness::driver::{
+    AbcOptions, Mcmc, Refine, Refused, Run, Simulate, Study, parallel_map,
+};
 use agnesi_harness::output::{Outcome, Sampler, Spread};
 use anyhow::{bail, ensure};
 
@@ -180,6 +182,28 @@ fn another_prior_is_another_run() {
         error.is::<Refused>() && error.to_string().contains("prior"),
         "{error}"
     );
+}
+
+#[test]
+fn chains_under_another_prior_or_other_names_are_another_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = quiet_run().out(&folder);
+    let sample = |name: &str, high: f64| {
+        let prior = Uniform::new([0.0], [high]).unwrap();
+        let plan = Mcmc {
+            draws: 100,
+            ..Mcmc::new([name], &prior)
+        };
+        run.mcmc(&plan, || |&[x]: &[f64; 1]| -x)
+    };
+    assert_eq!(sample("a", 1.0).unwrap(), sample("a", 1.0).unwrap());
+    for (name, high, cause) in [("a", 2.0, "prior"), ("b", 1.0, "names")] {
+        let error = sample(name, high).unwrap_err();
+        assert!(
+            error.is::<Refused>() && error.to_string().contains(cause),
+            "{error}"
+        );
+    }
 }
 
 /// Holds up the first proposal until 100 others are done, and then ends the run.

@@ -12,7 +12,7 @@ use signal_hook::flag;
 use super::Interrupted;
 
 /// Set once a signal has come.
-pub static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// `timeout` and batch systems deliver one signal twice, which must not cost the checkpoint.
 const ECHO: Duration = Duration::from_millis(500);

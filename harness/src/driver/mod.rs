@@ -19,26 +19,20 @@
 //! [`Cluster::launch`] with [`Run::on`] spreads it over MPI ranks.
 
 mod abc;
-mod chains;
-mod cluster;
-mod dealer;
 mod ending;
 mod folder;
 pub mod interrupt;
 mod mcmc;
-#[cfg(feature = "mpi")]
-mod mpi;
+mod memory;
+mod prior;
 mod progress;
 mod run;
-mod team;
+mod workers;
 
-pub use abc::{
-    AbcOptions, CustomDistance, DEFAULT_BUDGET, DEFAULT_DRAWS, Refine, SharedPrior, Simulate, Study,
-};
-pub use chains::{Chain, Leg};
-pub use cluster::{Cluster, Network};
+pub use abc::{AbcOptions, CustomDistance, DEFAULT_BUDGET, DEFAULT_DRAWS, Refine, Simulate, Study};
 pub use ending::{Dismissed, Interrupted, OrRefuse, Refused};
 pub use mcmc::{Density, Mcmc};
+pub use prior::SharedPrior;
 pub(crate) use progress::Progress;
-pub use run::{DEFAULT_SEED, Run, Started, check_memory};
-pub use team::{available_threads, parallel_map};
+pub use run::{DEFAULT_SEED, Run, Started};
+pub use workers::{Cluster, Network, available_threads, parallel_map};

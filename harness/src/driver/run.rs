@@ -4,34 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agnesi::checkpoint::{self, Checkpoint};
-use anyhow::{Context, Result, ensure};
-use indicatif::HumanBytes;
+use anyhow::{Context, Result};
 
-use super::Progress;
 use super::folder::{Folder, unreadable};
-use super::{Cluster, OrRefuse, available_threads};
+use super::{Cluster, OrRefuse, Progress, available_threads};
 use crate::output::{Draws, Outcome, Sampler, Verdict};
 
 /// The seed of a run that is given none.
 pub const DEFAULT_SEED: u64 = 1;
-
-/// The most memory that a sampler or its draws may take.
-const MEMORY_LIMIT: u64 = 4 << 30;
-
-/// Refuses at once to hold more `f64` numbers than the limit allows. `what` needs them.
-pub fn check_memory(numbers: f64, what: &str) -> Result<()> {
-    let bytes = numbers * size_of::<f64>() as f64;
-    let check = || {
-        ensure!(
-            bytes <= MEMORY_LIMIT as f64,
-            "{what} would need {} of memory, and the limit is {}",
-            HumanBytes(bytes as u64),
-            HumanBytes(MEMORY_LIMIT),
-        );
-        Ok(())
-    };
-    check().or_refuse()
-}
 
 /// How one run is carried out.
 #[derive(Clone, Debug)]
@@ -148,7 +128,7 @@ impl Run {
     }
 
     /// Puts together what the run found.
-    pub fn outcome(
+    pub(super) fn outcome(
         &self,
         method: &str,
         draws: Draws,
@@ -170,7 +150,7 @@ impl Run {
     }
 
     /// Claims the folder for the named sampler. A folder with a different run is refused.
-    pub fn start(&self, sampler: &str) -> Result<Started> {
+    pub(super) fn start(&self, sampler: &str) -> Result<Started> {
         let mut started = Started {
             run: self.clone(),
             folder: None,
@@ -224,4 +204,9 @@ impl Started {
     pub fn publish(self, outcome: &Outcome) -> Result<()> {
         self.folder.map_or(Ok(()), |folder| folder.publish(outcome))
     }
+}
+
+/// A variant's name, as the command line spells it.
+pub(super) fn lower_case(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
 }

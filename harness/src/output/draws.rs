@@ -1,14 +1,6 @@
 //! Draws from a posterior, and the figures that describe each parameter.
 
-use std::collections::HashSet;
-
-use anyhow::{Result, ensure};
 use serde::Serialize;
-
-/// The columns that `draws.csv` has before the parameters.
-pub(super) const DRAW_COLUMNS: [&str; 3] = [".chain", ".iteration", ".draw"];
-/// The columns that `particles.csv` has before the parameters.
-pub(super) const PARTICLE_COLUMNS: [&str; 2] = ["weight", "distance"];
 
 /// Equally weighted draws of named quantities, in chains of one length.
 #[derive(Clone, Debug, PartialEq)]
@@ -159,29 +151,4 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     let (_, &mut below, rest) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
     let above = rest.iter().copied().min_by(f64::total_cmp).unwrap_or(below);
     below + position.fract() * (above - below)
-}
-
-/// Refuses parameter names that would not stay themselves in a CSV file or on a terminal.
-pub fn check_names(names: &[String]) -> Result<()> {
-    let mut seen = HashSet::new();
-    for name in names {
-        ensure!(!name.trim().is_empty(), "a parameter has an empty name");
-        ensure!(
-            !name.chars().any(char::is_control),
-            "the parameter name {name:?} holds a control character"
-        );
-        ensure!(
-            !name.trim_start().starts_with(['=', '+', '-', '@']),
-            "a spreadsheet would run the parameter name {name:?} as a formula; start it with a letter"
-        );
-        ensure!(
-            !DRAW_COLUMNS
-                .iter()
-                .chain(&PARTICLE_COLUMNS)
-                .any(|column| column == name),
-            "the parameter name {name:?} is taken by a column of the result files; choose another"
-        );
-        ensure!(seen.insert(name), "two parameters are named {name:?}");
-    }
-    Ok(())
 }

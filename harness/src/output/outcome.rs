@@ -73,7 +73,7 @@ pub struct AbcRecord {
 }
 
 /// One generation of an ABC run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct GenerationRecord {
     /// The tolerance, which is infinite for draws from the prior.
     pub tolerance: f64,

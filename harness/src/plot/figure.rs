@@ -1,6 +1,6 @@
 //! What a figure holds.
 
-use super::{Axis, Sample};
+use super::{Axis, Sorted};
 
 /// A titled pair of axes and the marks on them.
 ///
@@ -161,10 +161,10 @@ impl Figure {
         self.mark(label, Shape::Intervals, ends)
     }
 
-    /// Draws the density of the [bulk](Sample::bulk) of `values`; per decade on a log axis.
+    /// Draws the density of the [bulk](Sorted::bulk) of `values`; per decade on a log axis.
     #[must_use]
     pub fn histogram(self, label: &str, values: &[f64]) -> Self {
-        let sample: Sample = values.iter().map(|&v| self.x.straighten(v)).collect();
+        let sample: Sorted = values.iter().map(|&v| self.x.straighten(v)).collect();
         let outline: Vec<_> = sample
             .histogram()
             .into_iter()

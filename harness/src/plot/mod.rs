@@ -15,12 +15,10 @@
 
 mod axis;
 mod figure;
-
 mod path;
-mod sample;
+mod sorted;
 mod svg;
 
 pub use axis::Axis;
 pub use figure::{Figure, Size};
-
-pub use sample::Sample;
+pub use sorted::Sorted;

@@ -6,8 +6,8 @@ use agnesi::{Lanes, Stream, Streams, linalg, math};
 use anyhow::{Result, ensure};
 
 use super::data::Data;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
-use super::reference::{Attempt, LnLikelihood};
+use super::metropolis::Walk;
+use super::recipe::{Attempt, Definition, LnLikelihood, Recipe, Shape, Simulator, numbered};
 use crate::metrics::Sample;
 
 const POSITION_BOUND: f64 = 5.0;
@@ -136,7 +136,7 @@ pub(super) fn ln_likelihood(dim: usize, data: &Data) -> LnLikelihood {
     })
 }
 
-/// A long random-walk Metropolis chain, kept apart from the samplers that it is used to judge.
+/// A long random-walk Metropolis chain, thinned.
 pub(super) fn posterior(dim: usize, data: &Data, rng: &mut Stream) -> Result<Attempt<'static>> {
     const WARM_UP_ROUNDS: usize = 8;
     const STATES_A_ROUND: usize = 5000;
@@ -170,49 +170,6 @@ pub(super) fn posterior(dim: usize, data: &Data, rng: &mut Stream) -> Result<Att
         walk.factor = factor;
     }
     Ok(Box::new(move |rng| Some(walk.advance(thinning, rng))))
-}
-
-struct Walk<F> {
-    state: Vec<f64>,
-    ln_density: F,
-    /// The Cholesky factor of the posterior covariance, as far as it is known.
-    factor: Vec<f64>,
-}
-
-impl<F: FnMut(&[f64]) -> f64> Walk<F> {
-    fn new(state: Vec<f64>, ln_density: F) -> Self {
-        let factor = (0..state.len())
-            .flat_map(|row| [vec![0.0; row], vec![0.01]].concat())
-            .collect();
-        Self {
-            state,
-            ln_density,
-            factor,
-        }
-    }
-
-    fn advance(&mut self, steps: usize, rng: &mut Stream) -> Vec<f64> {
-        // The valley bends, so no one step length suits all of it.
-        const SHORTENINGS: [f64; 4] = [1.0, 0.5, 0.25, 0.1];
-        let length = 2.38 / math::sqrt(self.state.len() as f64);
-        let mut current = (self.ln_density)(&self.state);
-        let mut proposal = self.state.clone();
-        for _ in 0..steps {
-            rng.fill_normal(&mut proposal);
-            linalg::multiply(&self.factor, &mut proposal);
-            linalg::scale(
-                &mut proposal,
-                length * SHORTENINGS[rng.index(SHORTENINGS.len())],
-            );
-            linalg::add_scaled(&mut proposal, 1.0, &self.state);
-            let proposed = (self.ln_density)(&proposal);
-            if current - proposed < rng.exponential(1.0) {
-                std::mem::swap(&mut self.state, &mut proposal);
-                current = proposed;
-            }
-        }
-        self.state.clone()
-    }
 }
 
 #[cfg(test)]

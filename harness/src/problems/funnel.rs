@@ -9,8 +9,7 @@ use anyhow::{Result, bail};
 
 use super::data::Data;
 use super::grid::Grid;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
-use super::reference::{Attempt, LnLikelihood};
+use super::recipe::{Attempt, Definition, LnLikelihood, Recipe, Shape, Simulator, numbered};
 
 const FIRST_VARIANCE: f64 = 9.0;
 const FIRST_BOUND: f64 = 9.0;

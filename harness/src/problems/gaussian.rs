@@ -3,7 +3,7 @@
 use agnesi::{Lanes, Stream, Streams, math};
 
 use super::data::Data;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::recipe::{Definition, Recipe, Shape, Simulator, numbered};
 
 const ROWS: usize = 50;
 

@@ -12,8 +12,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::data::{Data, is_count};
 use super::grid::Grid;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
-use super::reference::Attempt;
+use super::recipe::{Attempt, Definition, Recipe, Shape, Simulator, numbered};
 
 const PHI_BOUNDS: [f64; 2] = [0.1, 50.0];
 const EFFECT_BOUND: f64 = 3.0;

@@ -4,7 +4,7 @@ use agnesi::{Lanes, Streams};
 use anyhow::{Result, bail};
 
 use super::data::{Data, is_count};
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::recipe::{Definition, Recipe, Shape, Simulator, numbered};
 
 const BOYS: f64 = 763.0;
 

@@ -1,6 +1,6 @@
 //! The list of problems.
 
-use super::problem::Recipe;
+use super::recipe::Recipe;
 use super::{banana, funnel, gaussian, gene, influenza, shell, toys};
 
 /// Names a built-in problem.

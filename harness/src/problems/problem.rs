@@ -4,11 +4,12 @@ use std::path::Path;
 
 use agnesi::abc::{Batch, Model};
 use agnesi::prior::Uniform;
-use agnesi::{Key, Lanes, Stream, Streams, simd};
+use agnesi::{Key, Lanes, Streams, simd};
 use anyhow::{Context, Result, ensure};
 
 use super::data::Data;
-use super::{Kind, banana, funnel, gaussian, gene, influenza, shell, toys};
+use super::recipe::{Definition, Recipe, Shape, Simulator};
+use super::{Kind, gene, influenza, toys};
 use crate::Heap;
 use crate::input::Table;
 
@@ -22,63 +23,6 @@ const DEFAULT_DIM: usize = 3;
 
 /// Keeps generated data apart from the streams of a run with the same seed.
 const DATA_LABEL: u64 = u64::from_le_bytes(*b"observed");
-
-/// How to make one kind of problem.
-pub(super) struct Recipe {
-    pub name: &'static str,
-    pub description: &'static str,
-    pub shape: Shape,
-    pub least_dim: usize,
-    /// A few seconds' worth of simulations.
-    pub budget: u64,
-    /// Data from the true parameters, at a dimension.
-    pub generate: fn(usize, &mut Stream) -> Data,
-    pub define: fn(usize, &Data) -> Result<Definition>,
-}
-
-/// How the data are laid out, and so where the dimension comes from.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    /// One column for each dimension.
-    Vectors,
-    /// One column, whatever the dimension.
-    Scalars,
-    /// One column, and no choice of dimension.
-    Fixed,
-}
-
-/// What a problem makes of its data.
-#[derive(Clone, Debug)]
-pub(super) struct Definition {
-    /// Names, and the bounds of the uniform prior.
-    pub parameters: Vec<(String, [f64; 2])>,
-    /// Names and observed values.
-    pub summaries: Vec<(String, f64)>,
-    pub simulator: Simulator,
-}
-
-/// An enum, because a method that is generic over the lane width cannot be called through `dyn`.
-#[derive(Clone, Debug)]
-pub(super) enum Simulator {
-    Gaussian(gaussian::Gaussian),
-    Funnel(funnel::Funnel),
-    Banana(banana::Banana),
-    Shell(shell::Shell),
-    Gene(gene::Gene),
-    Influenza,
-    TwoMoons,
-    SpikeAndSlab,
-}
-
-/// Names items `stem1`, `stem2` and so on.
-pub(super) fn numbered<T>(
-    stem: &str,
-    items: impl IntoIterator<Item = T>,
-) -> impl Iterator<Item = (String, T)> {
-    (1..)
-        .zip(items)
-        .map(move |(number, item)| (format!("{stem}{number}"), item))
-}
 
 /// A built-in problem, ready to run. A reference to it is a model for [`agnesi::abc`].
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use agnesi::prior::Prior;
 use agnesi::{Key, Stream, linalg, math};
 use anyhow::{Context, Result, bail, ensure};
 
-use super::problem::Simulator;
+use super::recipe::{Attempt, Simulator};
 use super::{Problem, banana, funnel, gene, shell, toys};
 use crate::Heap;
 use crate::metrics::{Sample, unit_vector};
@@ -16,12 +16,6 @@ const LABEL: u64 = u64::from_le_bytes(*b"truthful");
 
 /// How many rejections in a row end the attempt.
 const PATIENCE: usize = 20_000;
-
-/// One attempt at a posterior draw. It may ignore the prior's box, which the caller enforces.
-pub(super) type Attempt<'a> = Box<dyn FnMut(&mut Stream) -> Option<Vec<f64>> + 'a>;
-
-/// The log likelihood of the raw data, up to a constant.
-pub(super) type LnLikelihood = Box<dyn Fn(&[f64]) -> f64>;
 
 impl Problem {
     /// Draws from the posterior given the raw data.

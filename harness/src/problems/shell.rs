@@ -5,8 +5,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::data::Data;
 use super::grid::Grid;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
-use super::reference::{Attempt, LnLikelihood};
+use super::recipe::{Attempt, Definition, LnLikelihood, Recipe, Shape, Simulator, numbered};
 use crate::metrics::unit_vector;
 
 const NOISE: f64 = 0.3;

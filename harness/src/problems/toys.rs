@@ -6,7 +6,7 @@ use agnesi::{Key, Lanes, Stream, Streams};
 use anyhow::{Context, Result};
 
 use super::data::Data;
-use super::problem::{Definition, Recipe, Shape, Simulator, numbered};
+use super::recipe::{Definition, Recipe, Shape, Simulator, numbered};
 
 pub(super) const TWO_MOONS: Recipe = Recipe {
     name: "two-moons",

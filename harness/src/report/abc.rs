@@ -3,16 +3,16 @@
 use maud::{Markup, html};
 
 use super::MOST_PLOTTED;
-use super::columns::spread;
+use super::columns::thinned;
 use crate::output::{Draws, GenerationRecord, text};
-use crate::plot::{Axis, Figure, Sample, Size};
+use crate::plot::{Axis, Figure, Size, Sorted};
 
 const MOST_GENERATIONS: usize = 1000;
 
 pub(super) fn progress(generations: &[GenerationRecord]) -> Markup {
     let figure = |title: &str, y: Axis, value: fn(&GenerationRecord) -> f64| {
         let last = generations.len().checked_sub(1);
-        let shown = spread(last.unwrap_or(0), MOST_GENERATIONS).chain(last);
+        let shown = thinned(last.unwrap_or(0), MOST_GENERATIONS).chain(last);
         let points = shown.map(|index| (index as f64, value(&generations[index])));
         let note = generations
             .last()
@@ -80,7 +80,7 @@ fn brief(value: f64) -> String {
     }
 }
 
-fn summary(name: &str, observed: f64, simulated: Sample) -> Figure {
+fn summary(name: &str, observed: f64, simulated: Sorted) -> Figure {
     let share = |count: usize| 100.0 * count as f64 / simulated.values().len() as f64;
     let below = share(simulated.count_below(observed));
     let above = 100.0 - share(simulated.count_up_to(observed));

@@ -1,7 +1,7 @@
 //! One parameter's draws, prepared once for all of its figures.
 
 use crate::output::Outcome;
-use crate::plot::{Axis, Sample};
+use crate::plot::{Axis, Sorted};
 
 /// A positive parameter whose bulk spans this ratio may be drawn on a log axis.
 const LOG_RATIO: f64 = 100.0;
@@ -10,8 +10,8 @@ pub(super) struct Column<'a> {
     pub name: &'a str,
     /// In the order drawn.
     pub draws: Vec<f64>,
-    pub posterior: Sample,
-    pub prior: Sample,
+    pub posterior: Sorted,
+    pub prior: Sorted,
     is_log: bool,
     /// The range that every figure of this parameter shows.
     pub window: (f64, f64),
@@ -22,12 +22,12 @@ pub(super) struct Column<'a> {
 impl<'a> Column<'a> {
     pub fn new(outcome: &'a Outcome, index: usize) -> Self {
         let draws = outcome.draws.column(index);
-        let posterior: Sample = draws.iter().copied().collect();
+        let posterior: Sorted = draws.iter().copied().collect();
         let [least, low, median, high] = [0.0, 0.05, 0.5, 0.95].map(|q| posterior.quantile(q));
         // The median tells a spread over decades from a linear one that merely starts near zero.
         let is_log = least > 0.0 && high > LOG_RATIO * low && high > 8.0 * median;
         let (window, hidden) = if is_log {
-            let logs: Sample = posterior.values().iter().map(|v| v.ln()).collect();
+            let logs: Sorted = posterior.values().iter().map(|v| v.ln()).collect();
             (
                 (logs.bulk().0.exp(), logs.bulk().1.exp()),
                 logs.count_outside_bulk(),
@@ -78,7 +78,7 @@ impl<'a> Column<'a> {
 }
 
 /// The indices of at most `most` of `length` items, evenly spread.
-pub(super) fn spread(length: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+pub(super) fn thinned(length: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
     let count = length.min(most);
     (0..count).map(move |i| i * length / count)
 }

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::columns::{Column, spread};
-use crate::plot::{Axis, Figure, Sample, Size};
+use super::columns::{Column, thinned};
+use crate::plot::{Axis, Figure, Size, Sorted};
 
 /// One colour each.
 const MOST_CHAINS: usize = 8;
@@ -43,7 +43,7 @@ fn trace<'a>(column: &Column, chains: impl Iterator<Item = &'a [f64]>, points: u
     chains.enumerate().fold(
         figure.size(Size::Small).without_legend(),
         |figure, (chain, draws)| {
-            let points = spread(draws.len(), points).map(|i| (i as f64, draws[i]));
+            let points = thinned(draws.len(), points).map(|i| (i as f64, draws[i]));
             figure.hairline(&chain.to_string(), points)
         },
     )
@@ -77,8 +77,7 @@ fn ranks<'a>(column: &Column, chains: impl Iterator<Item = &'a [f64]>) -> Figure
 /// The density of one chain's ranks among all draws: 1 throughout if the chains agree.
 ///
 /// Tied draws share their whole range of ranks evenly, so integer parameters look level too.
-fn rank_density(pooled: &Sample, draws: &[f64]) -> [f64; RANK_BINS] {
-    let own: Sample = draws.iter().copied().collect();
+fn rank_density(pooled: &Sorted, draws: &[f64]) -> [f64; RANK_BINS] {
     let share_before = |edge: usize| {
         let position = (edge * pooled.values().len()) as f64 / RANK_BINS as f64;
         let Some(&value) = pooled.values().get(position as usize) else {
@@ -86,17 +85,24 @@ fn rank_density(pooled: &Sample, draws: &[f64]) -> [f64; RANK_BINS] {
         };
         let (below, up_to) = (pooled.count_below(value), pooled.count_up_to(value));
         let through_tie = (position - below as f64) / (up_to - below) as f64;
-        let tied = own.count_up_to(value) - own.count_below(value);
-        (own.count_below(value) as f64 + through_tie * tied as f64) / own.values().len() as f64
+        // A pass for each edge costs less than sorting the chain.
+        let (less, tied) = draws.iter().fold((0, 0), |(less, tied), &draw| {
+            (
+                less + u64::from(draw < value),
+                tied + u64::from(draw == value),
+            )
+        });
+        (less as f64 + through_tie * tied as f64) / draws.len() as f64
     };
-    std::array::from_fn(|bin| (share_before(bin + 1) - share_before(bin)) * RANK_BINS as f64)
+    let shares: [f64; RANK_BINS + 1] = std::array::from_fn(share_before);
+    std::array::from_fn(|bin| (shares[bin + 1] - shares[bin]) * RANK_BINS as f64)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn pooled(chains: &[&[f64]]) -> Sample {
+    fn pooled(chains: &[&[f64]]) -> Sorted {
         chains.concat().into_iter().collect()
     }
 

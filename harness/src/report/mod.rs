@@ -15,6 +15,9 @@ pub use page::{page, table};
 /// The most parameters, or summaries, that get figures of their own. It bounds the page's size.
 const MOST_PLOTTED: usize = 100;
 
+/// The prior draws and simulated summaries that the figures need.
+pub(crate) const PLOTTED_DRAWS: usize = 4000;
+
 /// The text of `report.html`.
 pub fn of_run(outcome: &Outcome) -> String {
     let Outcome { draws, verdict, .. } = outcome;

@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::columns::{Column, spread};
+use super::columns::{Column, thinned};
 use crate::output::text;
-use crate::plot::{Axis, Figure, Sample, Size};
+use crate::plot::{Axis, Figure, Size, Sorted};
 
 /// Up to this many marginals are drawn at full size.
 const MOST_LARGE: usize = 3;
@@ -46,7 +46,7 @@ fn marginal(column: &Column) -> Figure {
             .vertical("", value)
             .note(format!("every draw is {}", text::to_spread(value, 0.0)));
     }
-    let width = |sample: &Sample| {
+    let width = |sample: &Sorted| {
         let [low, high] = [0.05, 0.95].map(|q| column.scale("").straighten(sample.quantile(q)));
         high - low
     };
@@ -131,7 +131,7 @@ pub(super) fn pairs(columns: &[Column]) -> Markup {
 }
 
 fn scatter(x: &Column, y: &Column) -> Figure {
-    let points = spread(y.draws.len(), DOTS_PER_PAIR).map(|i| (x.draws[i], y.draws[i]));
+    let points = thinned(y.draws.len(), DOTS_PER_PAIR).map(|i| (x.draws[i], y.draws[i]));
     Figure::new("", x.axis(x.name), y.axis(y.name))
         .size(Size::Cell)
         .dots("", points)
@@ -142,7 +142,7 @@ fn most_dependent<'a>(columns: &[&'a Column<'a>]) -> Vec<&'a Column<'a>> {
     let ranks: Vec<Vec<f64>> = columns
         .iter()
         .map(|column| {
-            let shown = spread(column.draws.len(), DOTS_PER_PAIR);
+            let shown = thinned(column.draws.len(), DOTS_PER_PAIR);
             shown.map(|i| column.rank(column.draws[i]) - 0.5).collect()
         })
         .collect();

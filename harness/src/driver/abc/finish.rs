@@ -1,34 +1,17 @@
 //! Reads the result out of a sampler that has stopped.
 
+use agnesi::Point;
 use agnesi::abc::{Abc, Generation, Stop, refinement_len};
-use agnesi::{Key, Point};
 use anyhow::{Context, Result};
 
-use super::generations::Journal;
-use super::options::Shape;
+use super::journal::Journal;
+use super::study::Shape;
 use super::verdict::{Estimator, Evidence};
-use super::{AbcOptions, DEFAULT_DRAWS, Refine, SharedPrior, Study};
-use crate::driver::Run;
+use super::{AbcOptions, DEFAULT_DRAWS, Refine, Study};
+use crate::driver::prior::{flatten, plotted_draws};
+use crate::driver::{Run, SharedPrior};
 use crate::output::{AbcRecord, Draws, GenerationRecord, Outcome, Particles, Sampler};
-
-/// The prior draws and simulated summaries that the report's figures are made from.
-pub(in crate::driver) const PLOTTED_DRAWS: usize = 4000;
-
-/// Draws from the prior, row by row, on streams that the sampler does not use.
-pub(in crate::driver) fn prior_draws(
-    prior: &impl SharedPrior,
-    seed: u64,
-    count: usize,
-) -> Vec<f64> {
-    let mut rng = Key::new(seed).child(u64::MAX).stream(0);
-    flatten((0..count).map(|_| prior.sample(&mut rng)))
-}
-
-fn flatten(rows: impl Iterator<Item: AsRef<[f64]>>) -> Vec<f64> {
-    let mut values = Vec::new();
-    rows.for_each(|row| values.extend_from_slice(row.as_ref()));
-    values
-}
+use crate::report::PLOTTED_DRAWS;
 
 pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
     run: &Run,
@@ -89,10 +72,9 @@ pub(super) fn outcome<P: SharedPrior, S: Point<Real = f64>>(
     if options.draws < plenty {
         outcome.parameters = draws(plenty).parameters();
     }
-    outcome.prior_draws = run
-        .out
-        .is_some()
-        .then(|| named(prior_draws(&study.prior, run.seed, PLOTTED_DRAWS)));
+    if run.out.is_some() {
+        outcome.prior_draws = plotted_draws(&study.names, &study.prior, run.seed);
+    }
     Ok(outcome)
 }
 

@@ -1,129 +1,19 @@
 //! The generation loop, with its simulations and weights shared among workers.
 
-use std::ops::Range;
-
-use agnesi::abc::{Abc, Batch, Generation, Ledger, Round, Snapshot, Stop, Tally, Task, Unweighed};
-use agnesi::checkpoint::{self, Checkpoint, Reader, Restore, Save, Writer};
+use agnesi::abc::{Abc, Generation, Ledger, Round, Snapshot, Stop, Tally, Task, Unweighed};
+use agnesi::checkpoint::Checkpoint;
 use agnesi::{LANES, Point};
-use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::Result;
 
-use super::{AbcOptions, SharedPrior, Simulate};
-use crate::driver::dealer::{Dealer, Early, Pace, Piece};
+use super::journal::{AfterJournal, Journal, Saved};
+use super::worker::{Judged, Simulate, Worker};
 use crate::driver::folder::{Folder, to_bytes};
-use crate::driver::progress::Progress;
-use crate::driver::team::{Desk, employ};
-use crate::driver::{Cluster, Started, interrupt};
+use crate::driver::workers::{Dealer, Desk, Early, Pace, Piece, employ};
+use crate::driver::{Cluster, Progress, SharedPrior, Started, interrupt};
 use crate::output::text::{count, figure};
 
 /// The particles that a worker weighs at a time: two groups of lanes.
 const WEIGHED_AT_ONCE: usize = 2 * LANES;
-
-/// What a worker found for a stretch of proposals.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Judged {
-    tally: Tally,
-    rows: Vec<f64>,
-}
-
-/// What a checkpoint holds before the sampler's own state.
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Journal {
-    /// A larger budget would change the default, so a run keeps the size that it began with.
-    pub particles: usize,
-    pub history: Vec<Generation<f64>>,
-    budget: u64,
-}
-
-impl Journal {
-    pub fn new(particles: usize, budget: u64) -> Self {
-        Self {
-            particles,
-            budget,
-            history: Vec::new(),
-        }
-    }
-
-    /// The journal of a saved run that goes on under `options`.
-    pub fn extended(self, options: &AbcOptions) -> Result<Self> {
-        ensure!(
-            options
-                .particles
-                .is_none_or(|particles| particles == self.particles),
-            "the folder holds a different run, with {} particles. Choose another folder",
-            count(self.particles as u64),
-        );
-        ensure!(
-            options.budget >= self.budget,
-            "the folder holds a run with the larger budget of {}. Ask for that or more, or choose another folder",
-            count(self.budget),
-        );
-        Ok(Self {
-            budget: options.budget,
-            ..self
-        })
-    }
-}
-
-/// A whole checkpoint. It keeps early pieces too, since a slow simulation may hold up many.
-struct Saved<'a, A>(&'a Journal, &'a Early<Judged>, A);
-
-impl<A: Save> Save for Saved<'_, A> {
-    fn save(&self, writer: &mut Writer<'_>) -> Result<(), checkpoint::Error> {
-        writer.value(&(self.0, self.1))?;
-        self.2.save(writer)
-    }
-}
-
-/// Reads what follows the journal in a [`Saved`].
-struct AfterJournal<'a, A>(&'a mut Early<Judged>, &'a mut A);
-
-impl<A: Restore> Restore for AfterJournal<'_, A> {
-    fn restore(&mut self, reader: &mut Reader<'_>) -> Result<(), checkpoint::Error> {
-        (_, *self.0) = reader.value::<(Journal, _)>()?;
-        self.1.restore(reader)
-    }
-}
-
-/// Aligned so that neighbouring workers share no cache line.
-#[repr(align(128))]
-struct Worker<P: SharedPrior, S: Point<Real = f64>, M, const L: usize> {
-    /// Made on the worker's own thread, and only if it ever gets work.
-    batch: Option<Box<Batch<P::Point, S, L>>>,
-    simulator: M,
-}
-
-impl<P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L>, const L: usize>
-    Worker<P, S, M, L>
-{
-    fn simulate(&mut self, round: &Round<'_, P, S>, numbers: Range<u64>) -> Result<Piece<Judged>> {
-        let batch = self.batch.get_or_insert_with(|| Box::new(round.batch()));
-        Piece::of(numbers, |mut numbers| {
-            let mut judged = Judged {
-                tally: Tally::starting_at(numbers.start),
-                rows: Vec::new(),
-            };
-            while !numbers.is_empty() {
-                round.ask(&mut numbers, batch);
-                if !batch.is_empty() {
-                    self.simulator.try_simulate(batch)?;
-                    round.judge(batch);
-                }
-                judged.tally.extend(batch.tally());
-                batch.rows().for_each(|row| judged.rows.extend(row));
-            }
-            Ok(judged)
-        })
-    }
-
-    fn weigh(&mut self, round: &Round<'_, P, S>, particles: Unweighed<'_, f64>) -> Result<()> {
-        round.weigh(
-            particles,
-            self.batch.get_or_insert_with(|| Box::new(round.batch())),
-        );
-        Ok(())
-    }
-}
 
 /// Takes a sampler through its generations.
 pub(super) struct Generations<'a, P: SharedPrior, S: Point<Real = f64>, M, const L: usize> {
@@ -150,10 +40,7 @@ impl<'a, P: SharedPrior, S: Point<Real = f64>, M: Simulate<P::Point, S, L> + Sen
         started.resume(|checkpoint| checkpoint.restore(&mut AfterJournal(&mut early, abc)))?;
         started.saved = None;
         let Started { run, folder, .. } = started;
-        let worker = |_| Worker {
-            batch: None,
-            simulator: simulator(),
-        };
+        let worker = |_| Worker::new(simulator());
         Ok(Self {
             cluster: &run.cluster,
             folder: folder.as_mut(),

@@ -2,73 +2,25 @@
 
 mod finish;
 mod generations;
+mod journal;
 mod options;
+mod study;
 mod verdict;
+mod worker;
 
-use agnesi::abc::{Abc, Batch, Model};
-use agnesi::prior::Prior;
-use agnesi::{LANES, Point};
-use anyhow::{Result, ensure};
+use agnesi::Point;
+use agnesi::abc::{Abc, Model};
+use anyhow::Result;
 
 pub use options::{AbcOptions, DEFAULT_BUDGET, DEFAULT_DRAWS, Refine};
+pub use study::{CustomDistance, Study};
+pub use worker::Simulate;
 
-pub(super) use finish::{PLOTTED_DRAWS, prior_draws};
-
-use super::{Dismissed, OrRefuse, Run, Started};
-use crate::output::{Outcome, check_names};
-use generations::{Generations, Journal};
-use options::Shape;
-
-/// A distance of the user's own, from simulated to observed summaries.
-pub type CustomDistance<'a, S> = &'a (dyn Fn(&S, &S) -> f64 + Sync);
-
-/// What is to be inferred, and from which data.
-pub struct Study<'a, P, S> {
-    /// The name of each parameter.
-    pub names: Vec<String>,
-    /// The prior.
-    pub prior: P,
-    /// The observed summaries.
-    pub observed: S,
-    /// The name of each summary.
-    pub summary_names: Vec<String>,
-    /// A distance to use in place of the built-in ones.
-    pub distance: Option<CustomDistance<'a, S>>,
-}
-
-impl<P, S: Point> Study<'_, P, S> {
-    /// A study whose summaries are named by their numbers.
-    pub fn new(names: impl IntoIterator<Item: Into<String>>, prior: P, observed: S) -> Self {
-        let numbers = 1..=observed.as_ref().len();
-        Self {
-            names: names.into_iter().map(Into::into).collect(),
-            prior,
-            observed,
-            summary_names: numbers.map(|number| format!("summary {number}")).collect(),
-            distance: None,
-        }
-    }
-}
-
-/// A simulator that can end the run with an error. Every [`Model`], and so every closure, is one.
-///
-/// `L` is the most proposals that it takes at once.
-pub trait Simulate<P: Point, S: Point<Real = P::Real>, const L: usize = LANES> {
-    /// Gives each proposal in the batch its summaries.
-    fn try_simulate(&mut self, batch: &mut Batch<P, S, L>) -> Result<()>;
-}
-
-impl<P: Point, S: Point<Real = P::Real>, M: Model<P, S>> Simulate<P, S> for M {
-    fn try_simulate(&mut self, batch: &mut Batch<P, S>) -> Result<()> {
-        self.simulate(batch);
-        Ok(())
-    }
-}
-
-/// A prior over `f64` that workers can share.
-pub trait SharedPrior: Prior<Point: Point<Real = f64>> + Clone + Sync {}
-
-impl<P: Prior<Point: Point<Real = f64>> + Clone + Sync> SharedPrior for P {}
+use super::{Dismissed, OrRefuse, Run, SharedPrior, Started};
+use crate::output::Outcome;
+use generations::Generations;
+use journal::Journal;
+use study::Shape;
 
 impl Run {
     /// Fits `study` by ABC, with a clone of `simulator` for each worker, and writes the files.
@@ -93,31 +45,14 @@ impl Run {
         study: &Study<'_, P, S>,
         options: &AbcOptions,
     ) -> Result<Started> {
-        let probe = finish::prior_draws(&study.prior, 0, 4);
-        check(study, probe.len() / 4).or_refuse()?;
+        study.check().or_refuse()?;
         options.check(Shape::of(study)).or_refuse()?;
         options
             .describe(self.clone(), study.distance.is_some())
-            .fingerprint("parameter names", study.names.join("\n"))
-            .fingerprint_numbers("prior", &probe)
+            .identify_parameters(&study.names, &study.prior)
             .fingerprint_numbers("observed summaries", study.observed.as_ref())
             .start("abc")
     }
-}
-
-fn check<P, S: Point>(study: &Study<'_, P, S>, parameters: usize) -> Result<()> {
-    let counts = [
-        (study.names.len(), parameters, "parameters"),
-        (
-            study.summary_names.len(),
-            study.observed.as_ref().len(),
-            "summaries",
-        ),
-    ];
-    for (names, count, what) in counts {
-        ensure!(names == count, "there are {names} names for {count} {what}");
-    }
-    check_names(&study.names)
 }
 
 impl Started {

@@ -1,11 +1,12 @@
 //! The options of an ABC run, and the defaults and sizes that follow from them.
 
-use agnesi::Point;
 use agnesi::abc::{self, Classic, Distance, Kernel, Settings};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::{SharedPrior, Study};
-use crate::driver::{Run, check_memory};
+use super::study::Shape;
+use crate::driver::Run;
+use crate::driver::memory::check_memory;
+use crate::driver::run::lower_case;
 
 /// The budget of a model whose cost is not known.
 pub const DEFAULT_BUDGET: u64 = 10_000;
@@ -16,9 +17,6 @@ pub const DEFAULT_DRAWS: usize = 4000;
 const CLASSIC_PARTICLES: u64 = 4000;
 /// A classic run needs about this many simulations for each particle to get anywhere.
 const CLASSIC_COST: u64 = 50;
-/// The simulations kept for the learnt distance and refinement, if they fit in [`TABLE_NUMBERS`].
-const TABLE_ROWS: usize = 50_000;
-const TABLE_NUMBERS: usize = 1 << 24;
 
 /// Whether the draws come from a likelihood fitted to the simulations, or from the particles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -63,33 +61,6 @@ impl Default for AbcOptions {
             min_acceptance: None,
             refine: None,
             draws: DEFAULT_DRAWS,
-        }
-    }
-}
-
-/// The sizes of a model.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub parameters: usize,
-    /// The parameters that are not fixed.
-    pub free: usize,
-    pub summaries: usize,
-}
-
-impl Shape {
-    pub fn table_rows(self) -> usize {
-        TABLE_ROWS.min(TABLE_NUMBERS / (self.free + self.summaries))
-    }
-
-    pub fn of<P: SharedPrior, S: Point>(study: &Study<'_, P, S>) -> Self {
-        let parameters = study.names.len();
-        let free = (0..parameters)
-            .filter(|&index| !study.prior.domain(index).is_fixed())
-            .count();
-        Self {
-            parameters,
-            free,
-            summaries: study.observed.as_ref().len(),
         }
     }
 }
@@ -176,11 +147,11 @@ impl AbcOptions {
             free,
             summaries,
         } = shape;
-        anyhow::ensure!(
+        ensure!(
             free > 0,
             "every parameter is fixed, so there is nothing to infer"
         );
-        anyhow::ensure!(self.draws > 0, "there must be at least one draw");
+        ensure!(self.draws > 0, "there must be at least one draw");
         let settings = self.settings(self.particles(shape), false);
         settings.check(free, summaries)?;
         let population = settings.memory_len(free, summaries) as f64;
@@ -229,9 +200,4 @@ impl AbcOptions {
             .identify("refinement", lower_case(self.refine()))
             .show("budget", self.budget)
     }
-}
-
-/// A variant's name, as the command line spells it.
-fn lower_case(variant: impl std::fmt::Debug) -> String {
-    format!("{variant:?}").to_lowercase()
 }

@@ -75,7 +75,7 @@ impl Evidence<'_> {
         self.conflict.map(|summary| {
             Warning(format!(
                 "The prior and the data conflict: no simulation comes near the observed value of \
-             {summary}. Check the data and their units, widen the prior, or change the model."
+                 {summary}. Check the data and their units, widen the prior, or change the model."
             ))
         })
     }
@@ -83,10 +83,11 @@ impl Evidence<'_> {
     fn noise(&self) -> Option<Finding> {
         (self.noise_free && !self.options.has_tolerance()).then(|| {
             Warning(
-            "The simulator has no noise, so the posterior is only as wide as the last tolerance \
-             happens to make it. Give a --tolerance that reflects the error in the data, or add a \
-             noise model to the simulator.".to_owned(),
-        )
+                "The simulator has no noise, so the posterior is only as wide as the last \
+                 tolerance happens to make it. Give a --tolerance that reflects the error in the \
+                 data, or add a noise model to the simulator."
+                    .to_owned(),
+            )
         })
     }
 
@@ -156,21 +157,26 @@ impl Evidence<'_> {
     }
 
     fn refinement(&self) -> Option<Finding> {
+        let is_forced = self.options.refine() == Refine::On;
         Some(match self.estimator {
-        Estimator::Particles(None) => return None,
-        Estimator::Particles(Some(objection)) if self.options.refine() == Refine::On => Warning(format!(
-            "The draws could not be refined, because {objection}. They come from the particles; \
-             leave out --refine on to accept that."
-        )),
-        Estimator::Particles(Some(objection)) => Note(format!("The draws were not refined, because {objection}.")),
-        Estimator::Refined(None | Some(Objection::NoGain)) => Note(
-            "The draws are refined: they come from a likelihood fitted to the simulations, and \
-             carry its error in place of the tolerance's. --refine off gives the particles.".to_owned(),
-        ),
-        Estimator::Refined(Some(objection)) => Warning(format!(
-            "The draws were refined although {objection}. Compare them with those of --refine off."
-        )),
-    })
+            Estimator::Particles(None) => return None,
+            Estimator::Particles(Some(objection)) if is_forced => Warning(format!(
+                "The draws could not be refined, because {objection}. They come from the \
+                 particles; leave out --refine on to accept that."
+            )),
+            Estimator::Particles(Some(objection)) => {
+                Note(format!("The draws were not refined, because {objection}."))
+            }
+            Estimator::Refined(None | Some(Objection::NoGain)) => Note(
+                "The draws are refined: they come from a likelihood fitted to the simulations, \
+                 and carry its error in place of the tolerance's. --refine off gives the particles."
+                    .to_owned(),
+            ),
+            Estimator::Refined(Some(objection)) => Warning(format!(
+                "The draws were refined although {objection}. Compare them with those of \
+                 --refine off."
+            )),
+        })
     }
 
     fn weights(&self) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use agnesi::mcmc::{BATCH, Batch, Settings};
 use agnesi::prior::{Domain, Scale};
-use agnesi::{Key, Stream, math};
+use agnesi::{Key, math};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Crew, Density, Mcmc};
@@ -13,12 +13,7 @@ const ATTEMPTS: u64 = 100;
 
 impl<Q: SharedPrior> Mcmc<'_, Q> {
     pub(super) fn check_start(&self) -> Result<()> {
-        let dim = self.prior.sample(&mut Stream::new(0)).as_ref().len();
-        ensure!(
-            self.names.len() == dim,
-            "there are {} names for {dim} parameters",
-            self.names.len()
-        );
+        let dim = self.names.len();
         ensure!(
             self.start.len() == dim,
             "the start has {} values, but there are {dim} parameters",

@@ -2,12 +2,12 @@
 
 /// The finite values of a sample, in order.
 #[derive(Clone, Debug)]
-pub struct Sample(Vec<f64>);
+pub struct Sorted(Vec<f64>);
 
 /// A value this many central spans beyond the central span is left off a figure.
 const REACH: f64 = 0.75;
 
-impl FromIterator<f64> for Sample {
+impl FromIterator<f64> for Sorted {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
         let mut values: Vec<f64> = values.into_iter().filter(|v| v.is_finite()).collect();
         values.sort_unstable_by(f64::total_cmp);
@@ -15,7 +15,7 @@ impl FromIterator<f64> for Sample {
     }
 }
 
-impl Sample {
+impl Sorted {
     /// The values, from the least.
     pub fn values(&self) -> &[f64] {
         &self.0
@@ -108,7 +108,7 @@ impl Sample {
 
 #[cfg(test)]
 mod tests {
-    use super::Sample;
+    use super::Sorted;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -118,14 +118,14 @@ mod tests {
 
     #[test]
     fn one_far_draw_is_left_out_and_nothing_else() {
-        let sample: Sample = (0..999).map(f64::from).chain([1e9]).collect();
+        let sample: Sorted = (0..999).map(f64::from).chain([1e9]).collect();
         assert_eq!(sample.bulk(), (0.0, 998.0));
         assert_eq!(sample.count_outside_bulk(), 1);
     }
 
     #[test]
     fn evenly_spread_integers_have_a_level_histogram() {
-        let sample: Sample = (0..6000).map(|i| f64::from(i % 60)).collect();
+        let sample: Sorted = (0..6000).map(|i| f64::from(i % 60)).collect();
         let outline = sample.histogram();
         for (_, density) in &outline[1..outline.len() - 1] {
             assert!((density - 1.0 / 60.0).abs() < 1e-12);
@@ -136,7 +136,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn a_histogram_holds_the_mass_of_the_bulk(values in prop::collection::vec(-1.5..1.5f64, 1..300)) {
-            let sample: Sample = values.iter().map(|v| v.tan()).collect();
+            let sample: Sorted = values.iter().map(|v| v.tan()).collect();
             let share = 1.0 - sample.count_outside_bulk() as f64 / values.len() as f64;
             prop_assert!((area(&sample.histogram()) - share).abs() < 1e-9);
         }

@@ -34,7 +34,7 @@ pub fn parallel_map<R: Send>(
 }
 
 /// Where a worker hands in its last job and gets the next.
-pub(super) trait Counter<Job, Done>: Sync {
+pub(in crate::driver) trait Counter<Job, Done>: Sync {
     /// A worker that gets no job must not ask again.
     fn exchange(&self, done: Option<Result<Done>>) -> Option<Job>;
 }
@@ -43,7 +43,7 @@ pub(super) trait Counter<Job, Done>: Sync {
 ///
 /// There is no managing thread: whichever worker comes to the desk also takes in the results, shows
 /// progress and saves the checkpoint.
-pub(super) struct Desk<Clerk>(Mutex<(Clerk, Option<Error>)>);
+pub(in crate::driver) struct Desk<Clerk>(Mutex<(Clerk, Option<Error>)>);
 
 impl<Clerk> Desk<Clerk> {
     pub fn new<Job, Done>(clerk: Clerk) -> Self
@@ -85,7 +85,7 @@ where
 ///
 /// A worker starts its helpers only once it has a job itself, and they start theirs, so a little
 /// work starts few threads and much work starts them all in logarithmic time.
-pub(super) fn employ<Worker: Send, Job, Done>(
+pub(in crate::driver) fn employ<Worker: Send, Job, Done>(
     workers: &mut [Worker],
     counter: &impl Counter<Job, Done>,
     work: &(impl Fn(&mut Worker, Job) -> Result<Done> + Sync),

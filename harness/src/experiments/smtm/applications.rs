@@ -3,11 +3,11 @@
 use agnesi::mcmc::Settings;
 use anyhow::{Result, bail};
 
-use super::chart::Chart;
-use super::claim::{Claim, cell};
-use super::plan::{Experiment, Plan, Size, Trial};
-use super::smtm::{SAMPLER_KEY, samplers};
+use super::{SAMPLER_KEY, samplers};
 use crate::driver::{Mcmc, Run};
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, cell};
+use crate::experiments::plan::{Experiment, Plan, Size, Trial};
 use crate::output::{Draws, Sampler, text::count};
 use crate::targets::{Builtin, Kind, Portfolio};
 
@@ -39,7 +39,7 @@ fn sample(trial: &mut Trial, kind: Kind, settings: Settings<f64>, draws: usize) 
     Ok(outcome.draws)
 }
 
-pub(super) const REGRESSION: Experiment = Experiment {
+pub const REGRESSION: Experiment = Experiment {
     name: "smtm-regression",
     title: "Robust regression with outliers",
     plan: regression,
@@ -69,7 +69,7 @@ fn regression(size: Size) -> Plan {
     plan
 }
 
-pub(super) const VALUE_AT_RISK: Experiment = Experiment {
+pub const VALUE_AT_RISK: Experiment = Experiment {
     name: "smtm-value-at-risk",
     title: "Value at risk of a portfolio with t(5) returns",
     plan: value_at_risk,

@@ -8,9 +8,9 @@ use agnesi::LANES;
 use agnesi::abc::{Abc, Classic, Distance, Kernel, Model, Settings};
 use anyhow::Result;
 
-use super::plan::Size;
 use crate::Heap;
 use crate::driver::interrupt;
+use crate::experiments::plan::Size;
 use crate::metrics::{self, Sample};
 use crate::output::text::count;
 use crate::problems::{Kind, Problem};

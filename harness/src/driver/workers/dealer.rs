@@ -20,7 +20,7 @@ const MEMORY: f64 = 0.8;
 
 /// The result of a stretch of indices.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Piece<R> {
+pub(in crate::driver) struct Piece<R> {
     pub indices: Range<u64>,
     pub result: R,
     /// How long the worker took.
@@ -42,7 +42,7 @@ impl<R> Piece<R> {
 
 /// How fast one worker has lately been getting through indices.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pace {
+pub(in crate::driver) struct Pace {
     indices: f64,
     seconds: f64,
 }
@@ -60,10 +60,10 @@ impl Pace {
 }
 
 /// Pieces that are finished and wait for earlier ones, by their first index.
-pub(super) type Early<R> = BTreeMap<u64, Piece<R>>;
+pub(in crate::driver) type Early<R> = BTreeMap<u64, Piece<R>>;
 
 /// Deals out one range.
-pub(super) struct Dealer<'a, R> {
+pub(in crate::driver) struct Dealer<'a, R> {
     undealt: VecDeque<Range<u64>>,
     next_due: u64,
     early: &'a mut Early<R>,

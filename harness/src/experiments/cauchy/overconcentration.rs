@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use agnesi::{linalg, math};
 use anyhow::ensure;
 
-use super::chart::Chart;
-use super::claim::{Claim, cell};
-use super::plan::{Experiment, Plan, Size};
 use super::subject::Subject;
-use super::theory::Step::{Cauchy, Normal};
-use super::theory::{self, Step, USUAL_LENGTH};
-use super::walk::{Walk, random_walk, standard_normal};
 use crate::Heap;
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, cell};
+use crate::experiments::plan::{Experiment, Plan, Size};
+use crate::experiments::theory::Step::{Cauchy, Normal};
+use crate::experiments::theory::{self, Step, USUAL_LENGTH};
+use crate::experiments::walk::{Walk, random_walk, standard_normal};
 use crate::output::text::count;
 use crate::plot::Axis;
 use crate::problems::Kind;
@@ -23,7 +23,7 @@ const ACCEPTANCE: &str = "acceptance";
 /// A rate is compared with its closed form only if each replicate expects this many events.
 const ENOUGH_EVENTS: f64 = 10.0;
 
-pub(super) const STEP_LENGTHS: Experiment = Experiment {
+pub const STEP_LENGTHS: Experiment = Experiment {
     name: "step-lengths",
     title: "Normal steps concentrate, and Cauchy steps do not (Figure 2)",
     plan: step_lengths,
@@ -120,7 +120,7 @@ fn step_lengths(size: Size) -> Plan {
     plan
 }
 
-pub(super) const RANDOM_WALK: Experiment = Experiment {
+pub const RANDOM_WALK: Experiment = Experiment {
     name: "random-walk",
     title: "Random-walk acceptance when the step is too long (Tables 4 and 5)",
     plan: gaussian_walk,
@@ -227,7 +227,7 @@ fn gaussian_walk(size: Size) -> Plan {
     plan
 }
 
-pub(super) const POSTERIOR_WALK: Experiment = Experiment {
+pub const POSTERIOR_WALK: Experiment = Experiment {
     name: "posterior-walk",
     title: "Random-walk acceptance on three posteriors (Table 6)",
     plan: posterior_walk,

@@ -10,21 +10,21 @@ use agnesi::checkpoint::{self, Checkpoint, Restore, Save, Writer};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::folder::to_bytes;
-use super::{Dismissed, Started, interrupt};
+use crate::driver::folder::to_bytes;
+use crate::driver::{Dismissed, Started, interrupt};
 
 /// Long enough to hide the cost of saving a chain, and short enough for a progress bar.
 const LEG: Duration = Duration::from_millis(250);
 
 /// One chain, as far as it has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Chain {
+pub(super) struct Trace {
     /// The draws so far, row by row.
     pub draws: Vec<f64>,
     state: Vec<u8>,
 }
 
-impl Chain {
+impl Trace {
     /// Whether the chain has run a leg.
     pub fn has_started(&self) -> bool {
         !self.state.is_empty()
@@ -40,13 +40,13 @@ impl Chain {
 }
 
 /// A stretch of one chain, for a worker to run.
-pub struct Leg {
+pub(super) struct Leg {
     /// Which chain this is, counted from 0.
     pub index: usize,
     /// How many more draws the chain needs.
     pub wanted: usize,
     /// The state to start from, and the draws of this leg alone.
-    pub chain: Chain,
+    pub trace: Trace,
     deadline: Instant,
 }
 
@@ -58,12 +58,12 @@ impl Leg {
 
     /// Keeps the sampler's state for the next leg.
     pub fn save(&mut self, sampler: &impl Save) -> Result<()> {
-        self.chain.state = to_bytes(sampler)?;
+        self.trace.state = to_bytes(sampler)?;
         Ok(())
     }
 }
 
-struct Chains<'a>(&'a [Chain]);
+struct Chains<'a>(&'a [Trace]);
 
 impl Save for Chains<'_> {
     fn save(&self, writer: &mut Writer<'_>) -> Result<(), checkpoint::Error> {
@@ -74,28 +74,28 @@ impl Save for Chains<'_> {
 impl Started {
     /// Runs `count` chains until each has `draws` rows of `width` numbers.
     ///
-    /// `advance` restores a sampler from the leg's chain, steps it until the leg is over or has the
+    /// `advance` restores a sampler from the leg's trace, steps it until the leg is over or has the
     /// draws it wants, and saves it. Each worker has a `Worker` of its own to do that with.
     /// A chain from a checkpoint may have more draws than were asked for.
-    pub fn chains<Worker: Default + Send>(
+    pub(super) fn in_legs<Worker: Default + Send>(
         &mut self,
         count: usize,
         draws: usize,
         width: usize,
         advance: impl Fn(&mut Worker, &mut Leg) -> Result<()> + Sync,
-    ) -> Result<Vec<Chain>> {
+    ) -> Result<Vec<Trace>> {
         let saved = self.resume(|checkpoint| read(checkpoint, count))?;
         self.saved = None;
-        let mut chains = saved.unwrap_or_else(|| vec![Chain::default(); count]);
-        let rows = |chain: &Chain| (chain.draws.len() / width).min(draws);
-        let done = |chains: &[Chain]| chains.iter().map(rows).sum::<usize>() as u64;
+        let mut chains = saved.unwrap_or_else(|| vec![Trace::default(); count]);
+        let rows = |chain: &Trace| (chain.draws.len() / width).min(draws);
+        let done = |chains: &[Trace]| chains.iter().map(rows).sum::<usize>() as u64;
         let mut waiting: VecDeque<_> = (0..count).filter(|&k| rows(&chains[k]) < draws).collect();
         let mut progress = self
             .run
             .progress("draws", done(&chains), (count * draws) as u64);
         let mut unsaved = false;
 
-        let clerk = |leg: Option<(usize, Chain)>| {
+        let clerk = |leg: Option<(usize, Trace)>| {
             if let Some((index, mut leg)) = leg {
                 chains[index].draws.append(&mut leg.draws);
                 chains[index].state = leg.state;
@@ -119,18 +119,18 @@ impl Started {
             Ok(waiting.pop_front().map(job))
         };
         let work = |worker: &mut Worker, (index, wanted, state)| {
-            let chain = Chain {
+            let trace = Trace {
                 draws: Vec::new(),
                 state,
             };
             let mut leg = Leg {
                 index,
                 wanted,
-                chain,
+                trace,
                 deadline: Instant::now() + LEG,
             };
             advance(worker, &mut leg)?;
-            Ok((index, leg.chain))
+            Ok((index, leg.trace))
         };
         let mut workers: Vec<_> = (0..self.run.threads.clamp(1, count))
             .map(|_| Worker::default())
@@ -145,8 +145,8 @@ impl Started {
     }
 }
 
-fn read(saved: Checkpoint<'_>, count: usize) -> Result<Vec<Chain>, checkpoint::Error> {
-    let chains: Vec<Chain> = saved.reader().value()?;
+fn read(saved: Checkpoint<'_>, count: usize) -> Result<Vec<Trace>, checkpoint::Error> {
+    let chains: Vec<Trace> = saved.reader().value()?;
     if chains.len() == count {
         Ok(chains)
     } else {

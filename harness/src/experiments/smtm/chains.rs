@@ -8,12 +8,13 @@ use agnesi::{linalg, math};
 use anyhow::Result;
 use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
-use super::chart::Chart;
-use super::claim::{Claim, cell};
-use super::plan::{Experiment, Plan, Size};
-use super::theory::USUAL_LENGTH;
-use super::walk::{Walk, standard_normal};
+use super::{SAMPLER_KEY, samplers};
 use crate::Heap;
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, cell};
+use crate::experiments::plan::{Experiment, Plan, Size};
+use crate::experiments::theory::USUAL_LENGTH;
+use crate::experiments::walk::{Walk, standard_normal};
 use crate::metrics::unit_vector;
 use crate::output::{quantile, text::count};
 use crate::plot::Axis;
@@ -21,27 +22,6 @@ use crate::targets::{Builtin, Kind};
 
 const DIM: usize = 50;
 const D: f64 = DIM as f64;
-
-/// The samplers that are compared, with `tries` for those that take several.
-pub(super) fn samplers(tries: u32) -> [(&'static str, Settings<f64>); 6] {
-    let of = |method, tries| {
-        Settings::new()
-            .method(method)
-            .tries(tries)
-            .balance(Balance::Global)
-    };
-    [
-        ("RWM", of(Method::Rwm, 1)),
-        ("MTM", of(Method::Mtm, tries)),
-        ("SPS", of(Method::Smtm, 1)),
-        ("SMTM", of(Method::Smtm, tries)),
-        ("SMTM-LB", of(Method::Smtm, tries).balance(Balance::Local)),
-        ("auto", Settings::new()),
-    ]
-}
-
-pub(super) const SAMPLER_KEY: &str = "MTM and SMTM are globally balanced, SMTM-LB is locally balanced, SPS is SMTM with one try, \
-    and auto is agnesi's own default.";
 
 /// The tutorial's step on the sphere, and the usual one in flat space. Auto still tunes itself.
 fn untuned(settings: Settings<f64>) -> Settings<f64> {
@@ -61,7 +41,7 @@ fn radius_holding(share: f64, nu: f64) -> Result<f64> {
     }))
 }
 
-pub(super) const TRIES: Experiment = Experiment {
+pub const TRIES: Experiment = Experiment {
     name: "smtm-tries",
     title: "SMTM's best acceptance rate, by tries and balancing",
     plan: tries,
@@ -146,7 +126,7 @@ fn at_longest_jump(walks: &[Walk]) -> (f64, f64) {
     (at_top(fit(|walk| walk.acceptance)), at_top(jump))
 }
 
-pub(super) const HEAVY_TAILS: Experiment = Experiment {
+pub const HEAVY_TAILS: Experiment = Experiment {
     name: "smtm-heavy-tails",
     title: "Six samplers on a t(3) in 50 dimensions",
     plan: heavy_tails,
@@ -222,7 +202,7 @@ fn heavy_tails(size: Size) -> Plan {
     plan
 }
 
-pub(super) const RETURN: Experiment = Experiment {
+pub const RETURN: Experiment = Experiment {
     name: "smtm-return",
     title: "Return from the tails",
     plan: return_from_tails,

@@ -2,12 +2,12 @@
 
 use agnesi::{Stream, math, psis};
 
-use super::chart::Chart;
-use super::claim::{Claim, cell};
-use super::plan::{Experiment, Plan, Size};
 use super::subject::{CAUCHY, CAUCHY_PSIS, NORMAL, NORMAL_PSIS, Protocol, Subject, VARIANTS};
-use super::theory::Step;
-use super::walk::standard_normal;
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, cell};
+use crate::experiments::plan::{Experiment, Plan, Size};
+use crate::experiments::theory::Step;
+use crate::experiments::walk::standard_normal;
 use crate::metrics::{Contributions, Sample};
 use crate::output::text::count;
 use crate::plot::Axis;
@@ -20,7 +20,7 @@ const POOLED: &str = "ENC / N over all pairs";
 const EXACT_POOLED: &str = "exact ENC / N";
 const HISTOGRAM: &str = "share of particles on Funnel";
 
-pub(super) const WEIGHTS: Experiment = Experiment {
+pub const WEIGHTS: Experiment = Experiment {
     name: "weights",
     title: "Uneven weights, and what Pareto smoothing does to them (Figure 4)",
     plan,

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::chart::Chart;
-use super::claim::{Claim, Quantity, cell};
-use super::plan::{Experiment, Plan, Size, Trial};
 use super::subject::{
     CAUCHY, CAUCHY_PSIS, NORMAL, NORMAL_PSIS, Protocol, Subject, VARIANTS, Variant,
 };
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, Quantity, cell};
+use crate::experiments::plan::{Experiment, Plan, Size, Trial};
 use crate::metrics::{C2st, DIRECTIONS, Sample, sliced_wasserstein};
 use crate::plot::Axis;
 use crate::problems::Kind::{self, Banana, Funnel, Gaussian, Gene, Shell};
@@ -52,7 +52,7 @@ fn comparison(statement: String, ratio: Quantity, [above, below]: [f64; 2]) -> C
     claim(statement, ratio, published).quoted_as(format!("{above} / {below}"))
 }
 
-pub(super) const ACCURACY: Experiment = Experiment {
+pub const ACCURACY: Experiment = Experiment {
     name: "accuracy",
     title: "Normal against Cauchy on the five problems (Table 7)",
     plan: accuracy,
@@ -139,7 +139,7 @@ fn accuracy(size: Size) -> Plan {
     plan
 }
 
-pub(super) const SMOOTHING: Experiment = Experiment {
+pub const SMOOTHING: Experiment = Experiment {
     name: "smoothing",
     title: "With and without Pareto smoothing, at a fixed budget (Table 8)",
     plan: smoothing,
@@ -188,7 +188,7 @@ fn smoothing(size: Size) -> Plan {
     plan
 }
 
-pub(super) const GENE: Experiment = Experiment {
+pub const GENE: Experiment = Experiment {
     name: "gene",
     title: "Gene as the dimension grows (Figure 5)",
     plan: gene,

@@ -13,7 +13,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::team::{Counter, Desk, employ};
-use super::{Dismissed, Interrupted};
+use crate::driver::{Dismissed, Interrupted};
 
 /// Carries messages between ranks, in order for each pair. One thread at a time calls it.
 pub trait Network: Debug + Send + Sync {
@@ -122,7 +122,10 @@ impl Cluster {
     }
 
     /// Gives every rank the `value` of rank 0.
-    pub(super) fn share<T: Serialize + DeserializeOwned>(&self, value: &mut T) -> Result<()> {
+    pub(in crate::driver) fn share<T: Serialize + DeserializeOwned>(
+        &self,
+        value: &mut T,
+    ) -> Result<()> {
         match &self.0 {
             Some(link) if self.rank() == 0 => link.tell_all(Some(&*value)),
             Some(link) => *value = link.listen()?,
@@ -132,7 +135,7 @@ impl Cluster {
     }
 
     /// Has the `workers` of all ranks do the jobs that the `clerk` of rank 0 hands out.
-    pub(super) fn work<Worker, Job, Done>(
+    pub(in crate::driver) fn work<Worker, Job, Done>(
         &self,
         workers: &mut [Worker],
         clerk: impl FnMut(Option<Done>) -> Result<Option<Job>> + Send,

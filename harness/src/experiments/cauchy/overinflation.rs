@@ -3,12 +3,12 @@
 use agnesi::abc::{Batch, Model};
 use agnesi::{Key, LANES, Lanes, Streams, linalg, math};
 
-use super::chart::Chart;
-use super::claim::{Claim, cell};
-use super::plan::{Experiment, Plan, Size};
 use super::subject::{CAUCHY, NORMAL, Protocol, Subject, VARIANTS};
-use super::theory;
 use crate::Heap;
+use crate::experiments::chart::Chart;
+use crate::experiments::claim::{Claim, cell};
+use crate::experiments::plan::{Experiment, Plan, Size};
+use crate::experiments::theory;
 use crate::output::text::count;
 use crate::plot::Axis;
 use crate::problems::{Kind, Problem};
@@ -16,7 +16,7 @@ use crate::problems::{Kind, Problem};
 const OVERSCALE: &str = "overscale";
 const GENERATIONS: &str = "generations";
 
-pub(super) const BY_GENERATION: Experiment = Experiment {
+pub const BY_GENERATION: Experiment = Experiment {
     name: "overscale",
     title: "Overscale by generation (Figure 1)",
     plan: by_generation,
@@ -84,7 +84,7 @@ fn by_generation(size: Size) -> Plan {
     plan
 }
 
-pub(super) const BY_PARTICLES: Experiment = Experiment {
+pub const BY_PARTICLES: Experiment = Experiment {
     name: "particles",
     title: "More particles do not shrink the overscale (Tables 1 and 9)",
     plan: by_particles,
@@ -152,7 +152,7 @@ fn by_particles(size: Size) -> Plan {
     plan
 }
 
-pub(super) const BY_TOLERANCE: Experiment = Experiment {
+pub const BY_TOLERANCE: Experiment = Experiment {
     name: "tolerance",
     title: "Acceptance and overscale against the tolerance (Figure 3, Table 2)",
     plan: by_tolerance,
@@ -284,7 +284,7 @@ fn length<const L: usize>(vector: impl Iterator<Item = Lanes<f64, L>>) -> Lanes<
     vector.fold(Lanes::ZERO, |sum, x| sum + x * x).sqrt()
 }
 
-pub(super) const BY_SUMMARIES: Experiment = Experiment {
+pub const BY_SUMMARIES: Experiment = Experiment {
     name: "summaries",
     title: "Poor summaries inflate the cloud (Table 3)",
     plan: by_summaries,
