@@ -33,6 +33,14 @@ fn overscale_and_acceptance_against_tolerance() {
     );
     // In one dimension it is Φ(η - r) - Φ(-η - r).
     assert_digits(&[theory::abc_acceptance(1.0, 2.0, 1)], "0.157305");
+    // The second needs a hundred terms of the series.
+    assert_digits(
+        &[
+            theory::abc_acceptance(2.5, 3.0, 7),
+            theory::abc_acceptance(12.0, 12.0, 3),
+        ],
+        "0.053182 0.46675",
+    );
 }
 
 #[test]
@@ -97,13 +105,23 @@ fn contributors_to_a_weight() {
         &[3, 12, 20].map(|dim| Cauchy.contributing_share(2.0, dim)),
         "0.44356 1.1217e-3 6.0381e-7",
     );
+    // An inflation of 2 cannot tell 2 / inflation from its inverse.
+    assert_digits(
+        &Step::BOTH.map(|step| step.contributing_share(8.0, 3)),
+        "0.94060 0.78224",
+    );
 }
 
 #[test]
-fn short_steps_in_one_dimension() {
+fn short_steps() {
     // A standard normal is within 1 with probability 0.6827, and a standard Cauchy half the time.
     assert_digits(
         &Step::BOTH.map(|step| step.shorter_than(2.0, 4.0, 1)),
         "0.68269 0.50000",
+    );
+    // In general the squared length follows the chi-square and the F law.
+    assert_digits(
+        &Step::BOTH.map(|step| step.shorter_than(3.0, 2.0, 7)),
+        "0.27928 0.25243",
     );
 }

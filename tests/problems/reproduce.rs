@@ -33,11 +33,12 @@ fn simulation_agrees_with_the_closed_forms_and_one_report_holds_it_all() {
     for name in names {
         let (code, printed) = reproduce(name, folder.path());
         assert_eq!(code, 0, "{printed}");
-        let agreement = printed
-            .lines()
-            .find(|line| line.contains("against its closed form"))
-            .unwrap();
-        assert!(agreement.ends_with(" holds"), "{agreement}");
+        let marks = ["against its closed form", "(formula)"];
+        assert!(printed.contains(marks[0]), "{printed}");
+        for line in printed.lines() {
+            let is_exact = marks.iter().any(|mark| line.contains(mark));
+            assert!(!is_exact || line.ends_with(" holds"), "{line}");
+        }
         assert!(printed.contains("Reduced size"));
         assert!(read(folder.path(), &format!("{name}-1.svg")).contains("reduced size"));
     }
