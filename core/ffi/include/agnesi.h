@@ -531,7 +531,7 @@ agnesi_status agnesi_abc_init_f64(agnesi_abc_f64 **abc,
                                   size_t size);
 
 /**
- * Does one bounded piece of the run: a proposal, a weight, or the work between two generations.
+ * Does one bounded piece of the run: a few proposals or weights, or the end of a generation.
  *
  * AGNESI_EVALUATE: simulate at `theta`, with random numbers from `stream`, then tell.
  * AGNESI_BUSY: ask again. AGNESI_DONE: the run is over.
@@ -542,7 +542,7 @@ agnesi_status agnesi_abc_ask_f32(agnesi_abc_f32 *abc,
                                  agnesi_stream *stream);
 
 /**
- * Does one bounded piece of the run: a proposal, a weight, or the work between two generations.
+ * Does one bounded piece of the run: a few proposals or weights, or the end of a generation.
  *
  * AGNESI_EVALUATE: simulate at `theta`, with random numbers from `stream`, then tell.
  * AGNESI_BUSY: ask again. AGNESI_DONE: the run is over.

@@ -31,7 +31,7 @@ pub extern "C" fn agnesi_capacity() -> usize {
     CAPACITY
 }
 
-/// Never linked in a release build, which `tests/run.sh` checks by linking without `abort`.
+/// Nothing reaches it, which `tests/run.sh` checks by linking for a Cortex-M4F without `abort`.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe extern "C" {

@@ -9,7 +9,7 @@ unset CARGO_TARGET_DIR
 
 m4=thumbv7em-none-eabihf
 cargo build --quiet --release
-cross $m4 build
+PROFILE=small cross $m4 build
 expected=$(cargo run --quiet --release --example twin)
 flags=(-std=c11 -O2 -ffp-contract=off -Wall -Wextra -Wpedantic -Werror -Iinclude -Iexamples)
 
@@ -20,7 +20,7 @@ host() {
 
 cortex-m4() {
     arm-none-eabi-gcc "${flags[@]}" -mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16 \
-        --specs=rdimon.specs "$1.c" examples/cortex_m4.c target/$m4/release/libagnesi.a -lm \
+        --specs=rdimon.specs "$1.c" examples/cortex_m4.c target/$m4/small/libagnesi.a -lm \
         -Wl,--gc-sections,--section-start=.vectors=0,-u,vectors,-z,noexecstack -o "$1.elf" &&
         timeout 300 qemu-system-arm -M mps2-an386 -display none -serial none -monitor none \
             -nic none -semihosting -kernel "$1.elf"
@@ -54,7 +54,7 @@ link_alone() {
     local functions
     functions=$(grep -oP '\bagnesi_\w+(?=\()' "$1" | sed 's/^/--require-defined=/')
     arm-none-eabi-ld --gc-sections -e agnesi_status_text -z noexecstack $functions \
-        target/$m4/release/libagnesi.a -o target/alone.elf &&
+        target/$m4/small/libagnesi.a -o target/alone.elf &&
         arm-none-eabi-size target/alone.elf | awk 'END { print $1 + $2 }'
 }
 

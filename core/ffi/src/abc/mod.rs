@@ -66,7 +66,7 @@ pub unsafe extern "C" fn name(
     })
 }
 
-/// Does one bounded piece of the run: a proposal, a weight, or the work between two generations.
+/// Does one bounded piece of the run: a few proposals or weights, or the end of a generation.
 ///
 /// AGNESI_EVALUATE: simulate at `theta`, with random numbers from `stream`, then tell.
 /// AGNESI_BUSY: ask again. AGNESI_DONE: the run is over.

@@ -1,7 +1,7 @@
-//! An ABC run that hands out one simulation at a time.
+//! An ABC run that hands out the proposals of each batch one at a time.
 
-use agnesi::Real;
 use agnesi::abc::{Abc, Batch, Task};
+use agnesi::{LANES, Real};
 
 use super::settings::agnesi_abc_settings;
 use crate::List;
@@ -13,7 +13,9 @@ use crate::stream::agnesi_stream;
 pub struct Run<T: Real> {
     pub abc: Abc<'static, Priors<T>, List<T>>,
     pub refinement_len: usize,
-    batch: Batch<List<T>, List<T>, 1>,
+    batch: Batch<List<T>, List<T>>,
+    /// The first lane of the batch that has no summaries yet.
+    next: usize,
     awaits_summaries: bool,
 }
 
@@ -40,6 +42,7 @@ impl<T: Real> Run<T> {
             abc,
             refinement_len: settings.refinement_len(),
             batch,
+            next: 0,
             awaits_summaries: false,
         })
     }
@@ -53,27 +56,31 @@ impl<T: Real> Run<T> {
             return Err(AgnesiOutOfOrder);
         }
         let batch = &mut self.batch;
-        match self.abc.next_task()? {
-            Task::Simulate { round, ledger } => {
-                let next = ledger.pending().start;
-                round.ask(&mut (next..next + 1), batch);
-                if !batch.is_empty() {
-                    theta.write(batch.theta(0));
-                    stream.write(&[batch.stream(0).into()]);
-                    self.awaits_summaries = true;
-                    return Ok(AgnesiEvaluate);
+        if self.next == 0 {
+            match self.abc.next_task()? {
+                Task::Simulate { round, ledger } => {
+                    let first = ledger.pending().start;
+                    let end = ledger.pending().end.min(first + LANES as u64);
+                    round.ask(&mut (first..end), batch);
+                    if batch.is_empty() {
+                        ledger.tell(batch.tally(), batch.rows())?;
+                        return Ok(AgnesiBusy);
+                    }
                 }
-                ledger.tell(batch.tally(), batch.rows())?;
-            }
-            Task::Weigh { round, particles } => {
-                if let Some(first) = particles.chunks(1).next() {
-                    round.weigh(first, batch);
+                Task::Weigh { round, particles } => {
+                    if let Some(first) = particles.chunks(LANES).next() {
+                        round.weigh(first, batch);
+                    }
+                    return Ok(AgnesiBusy);
                 }
+                Task::Finished(_) => return Ok(AgnesiBusy),
+                Task::Stopped(_) => return Ok(AgnesiDone),
             }
-            Task::Finished(_) => {}
-            Task::Stopped(_) => return Ok(AgnesiDone),
         }
-        Ok(AgnesiBusy)
+        theta.write(batch.theta(self.next));
+        stream.write(&[batch.stream(self.next).into()]);
+        self.awaits_summaries = true;
+        Ok(AgnesiEvaluate)
     }
 
     pub fn refine(&self, draws: Output<T>, scratch: Output<T>) -> Outcome {
@@ -92,13 +99,16 @@ impl<T: Real> Run<T> {
         if !self.awaits_summaries {
             return Err(AgnesiOutOfOrder);
         }
-        let Task::Simulate { round, ledger } = self.abc.next_task()? else {
-            return Err(AgnesiOutOfOrder);
-        };
-        self.batch.set_summaries(0, summaries);
-        round.judge(&mut self.batch);
-        ledger.tell(self.batch.tally(), self.batch.rows())?;
-        self.awaits_summaries = false;
+        self.batch.set_summaries(self.next, summaries);
+        (self.next, self.awaits_summaries) = (self.next + 1, false);
+        if self.next == self.batch.len() {
+            self.next = 0;
+            let Task::Simulate { round, ledger } = self.abc.next_task()? else {
+                return Err(AgnesiOutOfOrder);
+            };
+            round.judge(&mut self.batch);
+            ledger.tell(self.batch.tally(), self.batch.rows())?;
+        }
         Ok(AgnesiOk)
     }
 }
