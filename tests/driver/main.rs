@@ -5,6 +5,7 @@ mod command_line;
 mod garbled;
 mod library;
 mod output;
+mod released;
 #[cfg(unix)]
 mod resuming;
 mod support;
