@@ -20,3 +20,7 @@ pub use heap::Heap;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/command-line.md")]
+struct CommandLine;

@@ -10,6 +10,7 @@ fn summaries_match_sums_done_by_hand() {
     let quantiles = (1..20).map(|k| 49.0 * f64::from(k) / 20.0).collect();
     for (kind, text, expected) in [
         (Kind::Gaussian, "a,b\n1,2\n3,8\n", vec![2.0, 5.0]),
+        (Kind::Gaussian, "x2,x1\n2,1\n8,3\n", vec![2.0, 5.0]),
         (
             Kind::Funnel,
             "1,2\n3,8\n",

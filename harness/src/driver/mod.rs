@@ -34,5 +34,6 @@ pub use ending::{Dismissed, Interrupted, OrRefuse, Refused};
 pub use mcmc::{Density, Mcmc};
 pub use prior::SharedPrior;
 pub(crate) use progress::Progress;
+pub use progress::remark;
 pub use run::{DEFAULT_SEED, Run, Started};
 pub use workers::{Cluster, Network, available_threads, parallel_map};

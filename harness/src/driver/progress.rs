@@ -1,5 +1,6 @@
 //! Progress on standard error: a bar with the time left on a terminal, and sparse lines otherwise.
 
+use std::fmt;
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -92,10 +93,14 @@ impl Progress {
 
     fn say(&self, message: &str) {
         if !matches!(self.display, Display::Nothing) {
-            // A closed log must not cost the run.
-            BARS.suspend(|| writeln!(stderr(), "{}: {message}", self.prefix).ok());
+            remark(format_args!("{}: {message}", self.prefix));
         }
     }
+}
+
+/// Prints a line to standard error, above any bars. A closed log must not cost the run.
+pub fn remark(text: impl fmt::Display) {
+    BARS.suspend(|| writeln!(stderr(), "{text}").ok());
 }
 
 fn bar(prefix: &str, done: u64, total: u64) -> ProgressBar {

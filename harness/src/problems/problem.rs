@@ -69,7 +69,11 @@ impl Problem {
                     "the data have {columns} columns, but the dimension asked for is {dim}"
                 );
             }
-            (Some(columns), columns, table.values().to_vec())
+            (
+                Some(columns),
+                columns,
+                table.sorted_by_number().values().to_vec(),
+            )
         } else {
             (dim, 1, table.into_vector()?)
         };

@@ -1,5 +1,6 @@
 //! MPI as the network of a cluster.
 
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,13 +16,17 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 
 /// Calls `body` between the start and the end of MPI.
 pub(super) fn with_network<R>(body: impl FnOnce(World) -> Result<R>) -> Result<R> {
-    let (_universe, threading) = mpi::initialize_with_threading(Threading::Serialized)
+    let (universe, threading) = mpi::initialize_with_threading(Threading::Serialized)
         .context("MPI can be started only once")?;
     ensure!(
         threading >= Threading::Serialized,
         "this MPI library cannot be called from threads"
     );
-    body(World)
+    // Ending MPI waits for every rank, so a panic must skip it for the launcher to end the job.
+    let universe = ManuallyDrop::new(universe);
+    let result = body(World);
+    drop(ManuallyDrop::into_inner(universe));
+    result
 }
 
 /// All processes that `mpiexec` started.
