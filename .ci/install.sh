@@ -12,10 +12,12 @@ grep -q "Rust $oldest or later" README.md
 export RUSTUP_TOOLCHAIN=$oldest.0
 [[ $(rustc --version) == "rustc $oldest."* ]]
 
-# Optimising would prove nothing more about what is shipped, and these builds check for overflow.
-export CARGO_TARGET_DIR=$root/target/install CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+# The builds share a folder, but a new one: Cargo takes an install of an older commit for fresh.
+export CARGO_TARGET_DIR=$scratch/target
+# They are not optimised, which would prove no more about what is shipped.
+export CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
 
 # unpack NAME FOLDER FILES...: the package holds just these committed files of FOLDER, the licences,
 # the README and Cargo's own.

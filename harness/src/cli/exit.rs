@@ -1,12 +1,12 @@
 //! How a command ends: what it prints, and its exit code.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write, stderr, stdout};
+use std::io::{ErrorKind, Write, stdout};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result};
 
-use crate::driver::{Interrupted, Refused};
+use crate::driver::{Interrupted, Refused, remark};
 
 pub(super) const HELP: &str = "\
 Exit codes:
@@ -50,11 +50,6 @@ impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(exit as u8)
     }
-}
-
-/// Prints a line to standard error. If that is closed, there is nowhere left to complain.
-pub(super) fn remark(text: impl Display) {
-    writeln!(stderr(), "{text}").ok();
 }
 
 /// Prints a line to standard output. A reader that has seen enough, as `head` does, is no error.

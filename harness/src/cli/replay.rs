@@ -5,7 +5,10 @@ use std::{io, path::PathBuf};
 use anyhow::Result;
 
 use super::Exit;
-use crate::{driver::OrRefuse, external::Replay};
+use crate::{
+    driver::{OrRefuse, remark},
+    external::Replay,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,11 +21,11 @@ pub struct Args {
 /// Shows the program's output. The exit code is 1 if it crashes or times out.
 pub fn run(args: Args) -> Result<Exit> {
     let replay = Replay::find(&args.dir, args.number).or_refuse()?;
-    eprintln!("call {}: {}", args.number, replay.describe());
+    remark(format_args!("call {}: {}", args.number, replay.describe()));
     match replay.run(&mut io::stdout())? {
         Some(status) if status.success() => return Ok(Exit::Passed),
-        Some(status) => eprintln!("the program ended with {status}"),
-        None => eprintln!("the program timed out, and was killed"),
+        Some(status) => remark(format_args!("the program ended with {status}")),
+        None => remark("the program timed out, and was killed"),
     }
     Ok(Exit::Failed)
 }

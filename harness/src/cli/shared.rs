@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::exit::remark;
 use super::{Exit, parse, print};
 use crate::driver::{
     Cluster, DEFAULT_SEED, Dismissed, Interrupted, OrRefuse, Run, available_threads, parallel_map,
+    remark,
 };
 use crate::output::{Outcome, Spread};
 

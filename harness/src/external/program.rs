@@ -17,7 +17,7 @@ use super::{
     log::{Cause, Failure, Log, Record},
     process::allow_many_pipes,
 };
-use crate::input::Command;
+use crate::{driver::remark, input::Command};
 
 /// Failures past this many are recorded without their standard error, to bound the log.
 const DETAILED_FAILURES: u64 = 100;
@@ -138,7 +138,10 @@ impl Program {
     pub(super) fn record_failure(&self, mut record: Record) -> Result<()> {
         let earlier = self.failures.fetch_add(1, Relaxed);
         if earlier == 0 {
-            eprintln!("warning: the program failed. {}", self.account(&record));
+            remark(format_args!(
+                "warning: the program failed. {}",
+                self.account(&record)
+            ));
         }
         if let Some(failure) = record
             .failure
@@ -154,7 +157,9 @@ impl Program {
     pub(super) fn waiting(&self, spent: Duration) {
         if spent > SILENCE && !self.has_replied.load(Relaxed) && !self.command.is_one_shot() {
             self.silence.call_once(|| {
-                eprintln!("note: the program has not replied yet. It may be slow. {FLUSH_HINT}");
+                remark(format_args!(
+                    "note: the program has not replied yet. It may be slow. {FLUSH_HINT}"
+                ));
             });
         }
     }
