@@ -22,7 +22,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 DIMS = (2, 12, 50)
 SIMULATIONS_PER_PARTICLE = 50
-LARGEST_BUDGET = 400_000
+# A program takes microseconds to read and print its numbers.
+LARGEST_PROGRAM_BUDGET = 200_000
 MCMC_DRAWS = 20_000
 LEAST_SECONDS = 0.3
 INTERFACES = "C, double | C, float | A program | Built in"
@@ -75,10 +76,15 @@ def model_file(role: str, dim: int) -> str:
     return "model.toml"
 
 
-def each_interface(in_c: str, program: str, built_in: str) -> str:
-    runs = [partial(from_c, precision, in_c) for precision in ("double", "float")]
-    runs += [partial(from_command_line, arguments) for arguments in (program, built_in)]
-    return " | ".join(f"{1e9 * cost.seconds / cost.calls:.0f}" for cost in map(best, runs))
+def each_interface(in_c: str, program: str, built_in: str | None) -> str:
+    def cell(run: Callable[[], Cost]) -> str:
+        cost = best(run)
+        return f"{1e9 * cost.seconds / cost.calls:.0f}"
+
+    cells = [cell(partial(from_c, precision, in_c)) for precision in ("double", "float")]
+    for arguments in (program, built_in):
+        cells.append(cell(partial(from_command_line, arguments)) if arguments else "not run")
+    return " | ".join(cells)
 
 
 def heading(caption: str, columns: str) -> None:
@@ -86,23 +92,29 @@ def heading(caption: str, columns: str) -> None:
 
 
 def abc(sizes: list[int]) -> None:
-    heading("ABC: nanoseconds for each simulation.", f"Method | d | N | {INTERFACES}")
+    heading("ABC: ns for each simulation.", f"Method | d | N | {INTERFACES}")
     for method in ("auto", "classic"):
         for dim in DIMS:
             for particles in sizes:
-                budget = min(SIMULATIONS_PER_PARTICLE * particles, LARGEST_BUDGET)
-                options = f"--method {method} --particles {particles} --budget {budget}"
-                options += " --distance scaled --refine off"
+                budget = SIMULATIONS_PER_PARTICLE * particles
+                options = (
+                    f"--method {method} --particles {particles} --distance scaled --refine off"
+                )
+                program = f"abc {model_file('simulator', dim)} {options}"
+                # There nearly every proposal leaves the prior's box, and a run takes minutes.
+                is_too_slow = method == "classic" and dim == max(DIMS) and particles > 128
                 cells = each_interface(
                     f"{method} {dim} {particles} {budget}",
-                    f"abc {model_file('simulator', dim)} {options}",
-                    f"abc gaussian --dim {dim} {options}",
+                    f"{program} --budget {min(budget, LARGEST_PROGRAM_BUDGET)}",
+                    None
+                    if is_too_slow
+                    else f"abc gaussian --dim {dim} {options} --budget {budget}",
                 )
                 print(f"| {method} | {dim} | {particles} | {cells} |", flush=True)
 
 
 def mcmc() -> None:
-    heading("MCMC: nanoseconds for each evaluation, warm-up included.", f"d | {INTERFACES}")
+    heading("MCMC: ns for each evaluation, warm-up included.", f"d | {INTERFACES}")
     options = f"--chains 1 --draws {MCMC_DRAWS}"
     for dim in DIMS:
         cells = each_interface(
