@@ -32,12 +32,13 @@ pub const fn table_len(rows: usize, parameters: usize, summaries: usize) -> usiz
         .saturating_add(coefficients + workspace_len(layout))
 }
 
-/// The summaries and, if they are few, their products.
+/// The summaries and all their products, or if they are many only their squares. Without these the
+/// distance is blind to the spread of raw data.
 const fn most_features(summaries: usize) -> usize {
     if summaries <= 10 {
         summaries + triangle_len(summaries)
     } else {
-        summaries
+        2 * summaries
     }
 }
 
@@ -198,21 +199,25 @@ impl<T: Real> Design<'_, T> {
             *difference = soft_clip(*difference * gain);
         }
         let products = take(&mut columns, self.features - clipped.len());
-        products.fill(T::ZERO);
-        linalg::add_outer(products, T::ONE, clipped);
+        write_products(clipped, products);
 
         let white = take(&mut columns, self.mean.len());
         linalg::subtract(row.position, self.mean, white);
         linalg::solve(self.factor, white);
-        if columns.len() == white.len() {
-            collect(white.iter().map(|&x| x * x), columns);
-        } else {
-            columns.fill(T::ZERO);
-            linalg::add_outer(columns, T::ONE, white);
-        }
+        write_products(white, columns);
         for product in columns {
             *product = soft_clip(*product);
         }
+    }
+}
+
+/// Writes the squares of `values` if that is all there is room for, and otherwise their products.
+fn write_products<T: Real>(values: &[T], products: &mut [T]) {
+    if products.len() == values.len() {
+        collect(values.iter().map(|&x| x * x), products);
+    } else {
+        products.fill(T::ZERO);
+        linalg::add_outer(products, T::ONE, values);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::math::asinh;
 use crate::numbers::lanes::{load_lanes, native_or};
 use crate::numbers::memory::{collect, copy, rows, rows_mut, take};
 use crate::sort::select_by;
-use crate::{LANES, Lanes, Real, linalg, simd};
+use crate::{LANES, Lanes, Real, simd};
 
 /// A built-in distance. Under each, an exact match is at distance 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub(super) struct Metric<'m, T> {
     /// For the learnt distance, one row of coefficients on the features for each thing predicted.
     pub coefficients: &'m mut [T],
     /// The length of those rows: 0 until they are learnt, s for the clipped differences alone, and
-    /// more with their products.
+    /// more with their squares or products.
     pub features: usize,
     /// The number of those rows.
     pub targets: usize,
@@ -157,11 +157,13 @@ fn measure_learnt<T: Real, const L: usize>(
             }
             for row in rows(metric.coefficients, metric.features).take(metric.targets) {
                 let (linear, products) = row.split_at_checked(clipped.len()).unwrap_or_default();
-                let (mut prediction, mut products) = (Lanes::ZERO, linalg::rows(products));
-                for (&feature, &coefficient) in clipped.iter().zip(linear) {
+                let (mut prediction, are_squares) = (Lanes::ZERO, products.len() == linear.len());
+                let mut products = products.iter();
+                for (index, (&feature, &coefficient)) in clipped.iter().zip(linear).enumerate() {
+                    let partners = clipped.get(if are_squares { index } else { 0 }..=index);
                     let mut slope = Lanes::splat(coefficient);
                     for (&other, &coefficient) in
-                        clipped.iter().zip(products.next().unwrap_or_default())
+                        partners.unwrap_or_default().iter().zip(&mut products)
                     {
                         slope += other * coefficient;
                     }

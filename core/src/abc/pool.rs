@@ -1,7 +1,7 @@
 //! Particles in lent memory.
 
 use crate::Real;
-use crate::numbers::memory::{head, head_mut, row_mut, rows, take};
+use crate::numbers::memory::{head, head_mut, row, row_mut, rows, take};
 use crate::psis::effective_size;
 
 /// The layout of a simulation's row: its distance, its position and its summaries.
@@ -95,6 +95,15 @@ impl<'m, T: Real> Pool<'m, T> {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (T, Row<'_, T>)> + Clone {
         self.weights().iter().copied().zip(self.rows())
+    }
+
+    pub fn get(&self, index: usize) -> Option<(T, Row<'_, T>)> {
+        let weight = *self.weights().get(index)?;
+        Some((
+            weight,
+            self.layout
+                .row(row(self.values, self.layout.width(), index)),
+        ))
     }
 
     pub fn positions(&self) -> impl Iterator<Item = (T, &[T])> + Clone {

@@ -2,7 +2,7 @@
 
 use super::batch::Tally;
 use super::outcome::{Generation, Stop};
-use super::pool::systematic;
+use super::pool::{Row, systematic};
 use super::sampler::Abc;
 use crate::math::sqrt;
 use crate::prior::Prior;
@@ -49,18 +49,26 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
 
     /// The population. It is empty until generation 0 has finished.
     pub fn particles(&self) -> impl ExactSizeIterator<Item = Particle<'_, P::Point>> + Clone {
-        self.ledger.population.iter().map(|(weight, row)| {
-            let mut theta = self.round.space.template.clone();
-            self.round
-                .space
-                .decode(row.position.iter().copied(), &mut theta);
-            Particle {
-                weight,
-                distance: row.distance,
-                theta,
-                summaries: row.summaries,
-            }
-        })
+        let population = self.ledger.population.iter();
+        population.map(|(weight, row)| self.decode(weight, row))
+    }
+
+    /// One of [`Self::particles`], in O(p).
+    pub fn particle(&self, index: usize) -> Option<Particle<'_, P::Point>> {
+        let (weight, row) = self.ledger.population.get(index)?;
+        Some(self.decode(weight, row))
+    }
+
+    fn decode<'a>(&self, weight: T, row: Row<'a, T>) -> Particle<'a, P::Point> {
+        let space = &self.round.space;
+        let mut theta = space.template.clone();
+        space.decode(row.position.iter().copied(), &mut theta);
+        Particle {
+            weight,
+            distance: row.distance,
+            theta,
+            summaries: row.summaries,
+        }
     }
 
     /// `count` equally weighted draws, by systematic resampling. Copies of a particle are adjacent.

@@ -19,6 +19,7 @@ pub trait Element<T>:
 impl<T, V: Copy + Add<Output = V> + Sub<Output = V> + Mul<T, Output = V>> Element<T> for V {}
 
 /// The length of a triangle with `dim` rows.
+#[inline]
 pub const fn triangle_len(dim: usize) -> usize {
     dim * (dim + 1) / 2
 }

@@ -5,6 +5,10 @@ use core::iter::Sum;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 /// `f32` or `f64`. The functions on it are in [`math`](crate::math).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not `f32` or `f64`",
+    note = "write counts as floats too: `3.0`, or `n as f64`"
+)]
 pub trait Real:
     Representation
     + Storable

@@ -3,6 +3,11 @@
 use super::real::Real;
 
 /// A list of fixed length: an array, or a `heapless::Vec` when the length is known only at run time.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of fixed length",
+    note = "use an array of floats such as `[1.5, -0.5]`, or `[1.5]` for one number",
+    note = "for a length known only at run time, use `heapless::Vec` or `agnesi_harness::Heap`"
+)]
 pub trait Vector: Clone + Send + Sync + AsRef<[Self::Item]> + AsMut<[Self::Item]> {
     /// What it lists.
     type Item: Copy + Send + Sync;
@@ -14,6 +19,11 @@ pub trait Vector: Clone + Send + Sync + AsRef<[Self::Item]> + AsMut<[Self::Item]
 }
 
 /// A [`Vector`] of `f32` or `f64`, such as `[f64; 3]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of floats of fixed length",
+    note = "use an array of floats such as `[1.5, -0.5]`, or `[1.5]` for one number",
+    note = "for a length known only at run time, use `heapless::Vec` or `agnesi_harness::Heap`"
+)]
 pub trait Point: Vector<Item = <Self as Point>::Real> {
     /// The type of a coordinate.
     type Real: Real;

@@ -1,5 +1,7 @@
 //! Gaussian mixtures, and their fit by expectation-maximisation.
 
+use core::f64::consts::LOG2_E;
+
 use crate::linalg::{self, triangle_len};
 use crate::math::{ln, sqrt};
 use crate::numbers::lanes::load_weighted;
@@ -73,11 +75,12 @@ pub(crate) struct Mixture<'m, T> {
 
 /// How an M step steadies the covariance of a component with few points.
 #[derive(Clone, Copy)]
-pub(crate) enum Shrinkage {
+pub(crate) enum Shrinkage<T> {
     /// Toward the average over components.
     Pooled,
-    /// The coordinates from this one on, given those before it, toward independence.
-    Conditional(usize),
+    /// The coordinates from this one on, given those before it, toward independence, as hard as
+    /// this many points for each of them would.
+    Conditional(usize, T),
 }
 
 /// Scratch space for an EM step.
@@ -121,6 +124,18 @@ impl<'m, T: Real> Mixture<'m, T> {
             shape(mean, factor);
             (*own_weight, *ln_peak) = (weight, ln(weight) - linalg::ln_determinant(factor));
             self.len += 1;
+        }
+    }
+
+    /// Becomes `other`, or with fewer dimensions the law of its first coordinates, whose factors are
+    /// the leading blocks of the whole ones.
+    pub fn copy_from(&mut self, other: &Mixture<'_, T>) {
+        self.len = 0;
+        for component in other.iter() {
+            self.push(component.weight, |mean, factor| {
+                copy(mean, component.mean);
+                copy(factor, component.factor);
+            });
         }
     }
 
@@ -230,7 +245,7 @@ impl<'m, T: Real> Mixture<'m, T> {
     pub fn em_step<'a>(
         &mut self,
         points: impl Iterator<Item = (T, &'a [T])>,
-        shrinkage: Shrinkage,
+        shrinkage: Shrinkage<T>,
         fewest: T,
         workspace: &mut Workspace<'_, T>,
     ) {
@@ -269,7 +284,7 @@ impl<'m, T: Real> Mixture<'m, T> {
                     shares.push(ln_term).ok()?;
                 }
                 for share in &mut shares {
-                    *share = (*share - largest).exp();
+                    *share = relative(*share - largest);
                     total += *share;
                 }
                 for ((component, sums), &shares) in
@@ -292,7 +307,7 @@ impl<'m, T: Real> Mixture<'m, T> {
         )
     }
 
-    fn maximise(&mut self, shrinkage: Shrinkage, fewest: T, sums: &mut [T]) -> Option<()> {
+    fn maximise(&mut self, shrinkage: Shrinkage<T>, fewest: T, sums: &mut [T]) -> Option<()> {
         let (dim, width) = (self.dim, self.width());
         let (sums, spare) = sums.split_at_mut_checked(self.len * width)?;
         let spare = head_mut(spare, triangle_len(dim));
@@ -314,15 +329,19 @@ impl<'m, T: Real> Mixture<'m, T> {
         for sums in rows_mut(sums, width) {
             let (&mut weight, &mut squares, mean, covariance) = parts(sums, dim)?;
             let count = weight * weight / squares;
-            let pull = |free: usize| T::from_usize(free) / (count + T::from_usize(free));
+            let pull = |points: T| points / (count + points);
             match shrinkage {
                 Shrinkage::Pooled => {
-                    linalg::scale(covariance, T::ONE - pull(dim));
-                    linalg::add_scaled(covariance, pull(dim), spare);
+                    let pull = pull(T::from_usize(dim));
+                    linalg::scale(covariance, T::ONE - pull);
+                    linalg::add_scaled(covariance, pull, spare);
                 }
-                Shrinkage::Conditional(first) => {
-                    decorrelate(covariance, first, pull(dim - first), spare)
-                }
+                Shrinkage::Conditional(first, points) => decorrelate(
+                    covariance,
+                    first,
+                    pull(points * T::from_usize(dim - first)),
+                    spare,
+                ),
             }
             if count >= fewest && linalg::cholesky(covariance) {
                 self.push(weight, |own_mean, factor| {
@@ -363,6 +382,23 @@ fn decorrelate<T: Real>(covariance: &mut [T], first: usize, pull: T, factor: &mu
     }
 }
 
+/// A term over the largest, from the logarithm of that, to 2 parts in 1e7.
+///
+/// That is ample for a fitted law, and a third of the work of `exp`. Terms too small to change a sum
+/// are raised, so there is no underflow to handle.
+#[inline(always)]
+fn relative<T: Real, const L: usize>(ln_ratio: Lanes<T, L>) -> Lanes<T, L> {
+    let doublings = ln_ratio.at_least(Lanes::splat(T::of(-45.0))) * T::of(LOG2_E);
+    let shift = T::of(1.5) / T::EPSILON;
+    let whole = (doublings + shift) - shift;
+    // 2^x between -1/2 and 1/2, interpolated at Chebyshev's nodes.
+    let line = |x: Lanes<T, L>, slope, at_zero| x * T::of(slope) + T::of(at_zero);
+    let (x, square) = (doublings - whole, (doublings - whole) * (doublings - whole));
+    let high =
+        line(x, 0.001_339_086, 0.009_676_032) * square + line(x, 0.055_503_571, 0.240_221_075);
+    (high * square + line(x, 0.693_147_188, 1.000_000_075)) * whole.map(T::power_of_two)
+}
+
 /// The logarithm of a sum of exponentials, one term at a time.
 pub(crate) struct LnSum<T, const L: usize> {
     largest: Lanes<T, L>,
@@ -383,7 +419,7 @@ impl<T: Real, const L: usize> LnSum<T, L> {
     #[inline(always)]
     pub fn add(&mut self, ln_term: Lanes<T, L>) {
         let excess = ln_term - self.largest;
-        let ratio = (-excess.abs()).exp();
+        let ratio = relative(-excess.abs());
         self.relative = excess.select(self.relative * ratio + T::ONE, self.relative + ratio);
         self.largest = self.largest.at_least(ln_term);
     }

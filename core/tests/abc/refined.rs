@@ -1,8 +1,9 @@
 //! Refined draws against true posteriors, and the checks that hold them back.
 
 use agnesi::abc::{Model, Objection, Settings, particles_for, refinement_len};
-use agnesi::prior::{Independent, Marginal, Prior};
-use agnesi::{Key, Point, Real, Stream};
+use agnesi::prior::{Independent, Marginal, Prior, Uniform};
+use agnesi::{Key, Point, Real, Stream, linalg, math};
+use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 
 use crate::{NOISE_VARIANCE, cube, gaussian, lend, set_up, with_table};
 
@@ -72,6 +73,46 @@ fn refinement_sees_through_noise_summaries() {
     );
     assert_eq!(objection, None);
     assert_true_posterior(draws.into_iter().flatten());
+}
+
+/// Six raw normal values, whose spread is a parameter. Under a flat prior on its logarithm, the sum
+/// of squares over the variance is a chi-square with 5 degrees of freedom, and the mean is normal.
+fn check_unknown_spread<T: Real>() {
+    const DATA: [f64; 6] = [-1.1, 0.4, -0.3, 1.5, 0.2, -0.7];
+    let prior = Uniform::new([-5.0, -3.0].map(T::of), [5.0, 3.0].map(T::of)).unwrap();
+    let simulate = |&[mean, ln_sd]: &[T; 2], rng: &mut Stream| {
+        [(); 6].map(|()| rng.normal(mean, math::exp(ln_sd)))
+    };
+    let (draws, objection) = estimate(prior, DATA.map(T::of), (8000, 1), simulate, 4000);
+    assert_eq!(objection, None);
+    let squares = linalg::dot(&DATA, &DATA);
+    let mut shares = [Vec::new(), Vec::new()];
+    for [mean, ln_sd] in draws.into_iter().map(|draw| draw.map(T::to_f64)) {
+        shares[0].push(Normal::standard().cdf(mean * 6f64.sqrt() / ln_sd.exp()));
+        shares[1].push(
+            ChiSquared::new(5.0)
+                .unwrap()
+                .cdf(squares / (2.0 * ln_sd).exp()),
+        );
+    }
+    for (shares, level) in shares
+        .iter()
+        .flat_map(|shares| [0.02, 0.2, 0.5, 0.8, 0.98].map(|level| (shares, level)))
+    {
+        let below = shares.iter().filter(|&&share| share < level).count() as f64 / 4000.0;
+        // The error of the draws and that of a fit to the 4000 or so rows that fall among them.
+        let error = (2.0 * level * (1.0 - level) / 4000.0).sqrt();
+        assert!(
+            (below - level).abs() < 4.0 * error,
+            "{below} of the draws are below the {level} quantile"
+        );
+    }
+}
+
+#[test]
+fn refinement_follows_noise_that_depends_on_the_parameters() {
+    check_unknown_spread::<f32>();
+    check_unknown_spread::<f64>();
 }
 
 fn objection<const P: usize, const S: usize>(

@@ -2,30 +2,27 @@
 //!
 //! Its candidates do not depend on its state, so they are drawn and scored in lanes.
 
-use super::{Objection, Refined};
-use crate::abc::pool::Pool;
-use crate::math::{exp, ln, ln_add_exp};
-use crate::numbers::lanes::load_weighted;
-use crate::numbers::memory::head_mut;
+use super::experts::Fitter;
+use super::{Refined, columns};
+use crate::math::{ln, powf};
+use crate::numbers::lanes::get_lane;
+use crate::numbers::memory::{collect, head_mut, rows, rows_mut, take};
 use crate::prior::Prior;
-use crate::statistics::mixture::LnSum;
-use crate::{LANES, Lanes, Point, Real, Streams, Vector, linalg};
-
-/// Candidates come from the fits' conditionals, which lean toward where simulations were placed and
-/// so are too narrow. Half are widened a little, and half a lot.
-const INFLATIONS: [f64; 2] = [1.2, 2.5];
+use crate::statistics::mixture::{LnSum, Shrinkage, Workspace};
+use crate::{Key, LANES, Lanes, Point, Real, Streams, Vector, linalg, psis};
 
 /// How many candidates measure the chain's efficiency.
-const PILOT: usize = 4096;
+pub(super) const PILOT: usize = 4096;
 
-/// The most steps that one draw may take.
-const MOST_THINNING: usize = 400;
+/// The most times that the guide is fitted, and the most components that it is split into.
+const MOST_ROUNDS: u64 = 8;
+const GUIDE_COMPONENTS: usize = 16;
 
-struct Candidate<P: Point> {
+pub(super) struct Candidate<P: Point> {
     theta: P,
-    ln_target: P::Real,
+    pub ln_target: P::Real,
     /// Target over proposal.
-    ln_weight: P::Real,
+    pub ln_weight: P::Real,
     /// The log of a uniform draw, for the acceptance test.
     ln_unit: P::Real,
 }
@@ -47,67 +44,80 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
         core::iter::repeat_with(next).skip(PILOT.div_ceil(self.thinning.max(1)))
     }
 
-    /// Sets the thinning, and returns how much higher the log density is at refined draws than at
-    /// the particles, on average.
-    pub(super) fn calibrate(&mut self, population: &Pool<'_, T>) -> Result<T, Objection> {
-        let (mut ln_total, mut ln_squares, mut own) = (-T::INFINITY, -T::INFINITY, T::ZERO);
-        for candidate in self
-            .candidates()
-            .take(PILOT)
-            .filter(|candidate| candidate.ln_weight.is_finite())
+    /// Fits the guide to weighted candidates, in rounds, until enough of them count. The fitter has
+    /// finished, and lends its memory.
+    #[inline(never)]
+    pub(super) fn tune(&mut self, fitter: Fitter<'_, T>) {
+        let (Fitter { data, sums, .. }, [points, white]) = (fitter, &mut columns());
+        let (free, mut rng) = (self.space.free, self.key.child(0).stream(0));
+        let mut workspace = Workspace {
+            sums,
+            points,
+            white,
+        };
+        let mut memory = data.into_memory();
+        let count = PILOT.min(memory.len() / (1 + free));
+        let (weights, positions) = (take(&mut memory, count), take(&mut memory, count * free));
+        self.guide.copy_from(&self.likelihood.conditionals[0]);
+        for round in 1..=MOST_ROUNDS {
+            self.weigh_candidates(self.key.child(round), weights, positions);
+            let share = |weights: &[T]| {
+                psis::effective_size(weights.iter().copied()) / T::from_usize(count)
+            };
+            if !psis::normalise(weights) || share(weights) > T::of(0.4) {
+                return;
+            }
+            // Evening out the weights keeps a few lucky candidates from shrinking the guide onto
+            // themselves. It then goes only part of the way in this round.
+            for _ in 0..8 {
+                if share(weights) < T::of(0.1) {
+                    weights
+                        .iter_mut()
+                        .for_each(|weight| *weight = powf(*weight, T::of(0.75)));
+                }
+            }
+            let weighted = weights.iter().copied().zip(rows(positions, free));
+            let supported = (share(weights) * T::from_usize(count / (4 * free)))
+                .to_usize()
+                .min(GUIDE_COMPONENTS);
+            while self.guide.len < supported && self.guide.split_heaviest(&mut rng).is_some() {}
+            for _ in 0..4 {
+                self.guide.em_step(
+                    weighted.clone(),
+                    Shrinkage::Pooled,
+                    T::of(3.0),
+                    &mut workspace,
+                );
+            }
+            if self.guide.len == 0 {
+                return self.guide.copy_from(&self.likelihood.conditionals[0]);
+            }
+        }
+    }
+
+    /// Writes a log weight and a whitened position for as many candidates as fit.
+    fn weigh_candidates(&self, key: Key, ln_weights: &mut [T], positions: &mut [T]) {
+        let mut positions = rows_mut(positions, self.space.free);
+        for (ln_weights, first) in ln_weights
+            .chunks_mut(LANES)
+            .zip((0..u64::MAX).step_by(LANES))
         {
-            ln_total = ln_add_exp(ln_total, candidate.ln_weight);
-            ln_squares = ln_add_exp(ln_squares, T::of(2.0) * candidate.ln_weight);
-            own += exp(candidate.ln_weight - ln_total) * (candidate.ln_target - own);
-        }
-        let effective = exp(T::of(2.0) * ln_total - ln_squares);
-        self.thinning = (T::of(4.0) * T::from_usize(PILOT) / effective).to_usize();
-        if !(1..=MOST_THINNING).contains(&self.thinning) {
-            return Err(Objection::NoFit);
-        }
-
-        let (mut points, mut gain) = (self.space.template.filled(Lanes::ZERO), T::ZERO);
-        let mut particles = population.positions().map(|(weight, position)| {
-            let mut white = self.space.template.clone();
-            self.frame.whiten(position, white.as_mut());
-            (weight, white)
-        });
-        for _ in 0..population.len.div_ceil(LANES) {
-            let weights = load_weighted(points.as_mut(), &mut particles);
-            for (&weight, (_, ln_target)) in weights.0.iter().zip(self.targets(points.clone())) {
-                // A few particles where the fit has no mass must not decide the matter.
-                gain += weight * (own - ln_target).at_most(T::from_usize(3 * self.space.free + 3));
+            let (points, ln_proposals) = self.propose(&mut Streams::new(key, first));
+            for (lane, position) in (0..LANES).zip(&mut positions) {
+                get_lane(points.as_ref(), lane, position);
             }
+            let targets = self.targets(points).zip(ln_proposals.0);
+            collect(
+                targets.map(|((_, ln_target), ln_proposal)| ln_target - ln_proposal),
+                ln_weights,
+            );
         }
-        Ok(gain)
     }
 
-    /// Whether some parameter strays half as far again from the particles' mean as they do. The true
-    /// posterior is narrower than theirs, so a fit that does has lost something that they know.
-    pub(super) fn strays(&self, mean: &[T], sd: &[T]) -> bool {
-        // An integer that the particles agree on would only be blurred.
-        if sd.iter().filter(|&&sd| sd > T::ZERO).count() < self.space.free {
-            return true;
-        }
-        let mut excess = self.space.template.filled(T::ZERO);
-        for theta in self.draws().take(500) {
-            for ((excess, &value), (&mean, &sd)) in excess
-                .as_mut()
-                .iter_mut()
-                .zip(theta.as_ref())
-                .zip(mean.iter().zip(sd))
-            {
-                *excess += (value - mean) * (value - mean) - T::of(1.5 * 1.5) * sd * sd;
-            }
-        }
-        excess.as_ref().iter().any(|&excess| excess > T::ZERO)
-    }
-
-    fn candidates(&self) -> impl Iterator<Item = Candidate<P::Point>> {
+    pub(super) fn candidates(&self) -> impl Iterator<Item = Candidate<P::Point>> {
         (0..u64::MAX).step_by(LANES).flat_map(|first| {
             let mut streams = Streams::<LANES>::new(self.key, first);
-            let mut points = self.space.template.filled(Lanes::ZERO);
-            let ln_proposals = self.propose(&mut streams, &mut points);
+            let (points, ln_proposals) = self.propose(&mut streams);
             let scored = self
                 .targets(points)
                 .zip(ln_proposals.0)
@@ -121,31 +131,37 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
         })
     }
 
-    /// Draws whitened positions, and returns their log density up to a constant.
-    fn propose(&self, streams: &mut Streams<LANES>, points: &mut Positions<P>) -> Lanes<T, LANES> {
-        let mut normals = points.clone();
-        let (points, normals) = (
-            head_mut(points.as_mut(), self.space.free),
-            head_mut(normals.as_mut(), self.space.free),
-        );
+    /// Whitened positions, and their log density up to a constant.
+    fn propose(&self, streams: &mut Streams<LANES>) -> (Positions<P>, Lanes<T, LANES>) {
+        let mut all = self.space.template.filled(Lanes::ZERO);
+        let mut normals = all.clone();
+        let points = head_mut(all.as_mut(), self.space.free);
+        let normals = head_mut(normals.as_mut(), self.space.free);
         streams.fill_normal(normals);
-        let conditionals = self.likelihood.conditionals.iter();
-        let sources = conditionals
-            .flat_map(|mixture| INFLATIONS.map(|inflation| (mixture, T::of(inflation))));
-        let mut picks = streams.unit() * T::from_usize(sources.clone().count());
-        for (mixture, inflation) in sources.clone() {
-            mixture.draw(inflation, picks, normals, points);
-            picks -= T::ONE;
+        // Conditionals lean toward where simulations were placed, and the guide may have lost a
+        // mode. So a quarter of the candidates come from all the conditionals, much widened.
+        let conditionals = self
+            .likelihood
+            .conditionals
+            .iter()
+            .filter(|mixture| mixture.len > 0);
+        let share = T::of(0.25) / T::from_usize(conditionals.clone().count());
+        let wide = conditionals.map(|mixture| (mixture, T::of(2.5), share));
+        let sources = wide.chain([(&self.guide, T::of(1.2), T::of(0.75))]);
+        let mut picks = streams.unit();
+        for (mixture, inflation, share) in sources.clone() {
+            mixture.draw(inflation, picks / share, normals, points);
+            picks -= share;
         }
         let mut sum = LnSum::default();
-        for (mixture, inflation) in sources {
-            sum.add(mixture.ln_density(inflation, points, normals));
+        for (mixture, inflation, share) in sources {
+            sum.add(mixture.ln_density(inflation, points, normals) + ln(share));
         }
-        sum.ln()
+        (all, sum.ln())
     }
 
     /// The parameters and the log target at each lane's whitened position.
-    fn targets(
+    pub(super) fn targets(
         &self,
         mut all: Positions<P>,
     ) -> impl Iterator<Item = (P::Point, T)> + use<'_, T, P> {

@@ -1,17 +1,18 @@
 //! The stored simulations, on scales where linear experts suit them.
 
 use crate::abc::metric::{soft_clip, spread};
-use crate::abc::pool::Pool;
+use crate::abc::pool::{Pool, Row};
 use crate::abc::table::Table;
 use crate::linalg::{self, triangle_len};
 use crate::math::{floor, ln, sqrt};
-use crate::numbers::memory::{copy, head_mut, rows, rows_mut, take};
-use crate::{Real, Stream};
+use crate::numbers::memory::{copy, head, head_mut, rows, rows_mut, take};
+use crate::{Real, Stream, simd};
 
 /// How many values a spread is taken from.
 const SAMPLE: usize = 512;
 
 /// Positions in units of the population's spread, within a ball that holds it with room to spare.
+#[derive(Clone, Copy)]
 pub(super) struct Frame<'m, T> {
     pub mean: &'m [T],
     pub factor: &'m [T],
@@ -19,7 +20,12 @@ pub(super) struct Frame<'m, T> {
 }
 
 impl<'m, T: Real> Frame<'m, T> {
-    fn around(population: &Pool<'_, T>, memory: &mut &'m mut [T]) -> Option<Self> {
+    pub const fn memory_len(free: usize) -> usize {
+        free + triangle_len(free)
+    }
+
+    /// Takes its numbers off `memory`, and needs room for a position after them.
+    pub fn around(population: &Pool<'_, T>, memory: &mut &'m mut [T]) -> Option<Self> {
         let free = population.layout.free;
         let (mean, factor) = (take(memory, free), take(memory, triangle_len(free)));
         let scratch = memory.get_mut(..free)?;
@@ -47,58 +53,104 @@ impl<'m, T: Real> Frame<'m, T> {
     }
 }
 
-/// Rows of a whitened position and then the summaries, scaled so that the observed ones are zero.
+/// What a [`Dataset`] is made from.
+pub(super) struct Source<'a, T> {
+    pub table: &'a Table<'a, T>,
+    pub frame: Frame<'a, T>,
+    pub observed: &'a [T],
+    pub rng: Stream,
+}
+
+/// Rows of a whitened position and then the summaries.
 pub(super) struct Dataset<'m, T> {
     pub free: usize,
     pub width: usize,
+    len: usize,
+    source: Source<'m, T>,
     values: &'m mut [T],
+    scratch: &'m mut [T],
 }
 
 impl<'m, T: Real> Dataset<'m, T> {
     pub const fn memory_len(rows: usize, free: usize, summaries: usize) -> usize {
-        rows.saturating_mul(free + summaries)
-            .saturating_add(free + triangle_len(free) + SAMPLE)
+        rows.saturating_mul(free + summaries).saturating_add(SAMPLE)
     }
 
-    /// Takes the rows inside the frame. Choosing by position leaves the likelihood as it is, where
-    /// choosing by distance would distort it.
-    pub fn new(
-        table: &Table<'_, T>,
-        population: &Pool<'_, T>,
-        observed: &[T],
-        mut rng: Stream,
-        mut memory: &'m mut [T],
-    ) -> Option<(Frame<'m, T>, Self)> {
-        let frame = Frame::around(population, &mut memory)?;
-        let scratch = take(&mut memory, SAMPLE);
-        let (free, width) = (table.layout.free, table.layout.free + observed.len());
-        let (mut stored, mut len) = (table.rows(), 0);
-        for slot in rows_mut(memory, width) {
-            let Some(row) =
-                stored.find(|row| frame.whiten(row.position, slot) <= frame.squared_radius)
-            else {
-                break;
-            };
-            copy(slot.get_mut(free..)?, row.summaries);
-            len += 1;
-        }
+    pub fn new(source: Source<'m, T>, mut memory: &'m mut [T]) -> Self {
+        let free = source.table.layout.free;
         let mut dataset = Self {
             free,
-            width,
-            values: head_mut(memory, len * width),
+            width: free + source.observed.len(),
+            len: 0,
+            source,
+            scratch: take(&mut memory, SAMPLE),
+            values: memory,
         };
-        for (column, &observed) in (free..width).zip(observed) {
-            dataset.transform(column, observed, &mut rng, scratch);
+        dataset.reload();
+        dataset
+    }
+
+    /// Takes the rows inside the frame, with summaries of unit spread that are zero where observed.
+    /// Choosing by position leaves the likelihood as it is, where choosing by distance would not.
+    pub fn reload(&mut self) {
+        let Source {
+            table,
+            frame,
+            observed,
+            ..
+        } = self.source;
+        let (mut stored, mut rng) = (table.rows(), self.source.rng.clone());
+        self.len = 0;
+        for slot in rows_mut(self.values, self.width) {
+            let is_inside =
+                |row: &Row<'_, T>| frame.whiten(row.position, slot) <= frame.squared_radius;
+            let Some(row) = stored.find(is_inside) else {
+                break;
+            };
+            copy(slot.get_mut(self.free..).unwrap_or_default(), row.summaries);
+            self.len += 1;
         }
-        Some((frame, dataset))
+        for (column, &observed) in (self.free..self.width).zip(observed) {
+            self.steady(column, observed, &mut rng);
+        }
+    }
+
+    /// Tames the summaries' outliers. Returns the mean log Jacobian of that change.
+    pub fn clip(&mut self) -> T {
+        let free = self.free;
+        self.change(|row| {
+            let summaries = row.get_mut(free..).unwrap_or_default();
+            simd::run(
+                #[inline(always)]
+                || {
+                    let stretch = summaries.iter().map(|&x| T::ONE + x * x / T::of(9.0));
+                    let ln_stretch = ln(stretch.fold(T::ONE, T::mul).at_most(T::MAX));
+                    for summary in summaries {
+                        *summary = soft_clip(*summary);
+                    }
+                    T::of(-0.5) * ln_stretch
+                },
+            )
+        })
+    }
+
+    /// Lets `change` rewrite each row, and returns the mean of its results.
+    pub fn change(&mut self, change: impl Fn(&mut [T]) -> T) -> T {
+        let results = rows_mut(self.values, self.width).take(self.len).map(change);
+        results.sum::<T>() / T::from_usize(self.len)
+    }
+
+    /// Gives back the room that the rows took.
+    pub fn into_memory(self) -> &'m mut [T] {
+        self.values
     }
 
     pub fn len(&self) -> usize {
-        self.rows().len()
+        self.len
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
-        rows(self.values, self.width)
+        rows(head(self.values, self.len * self.width), self.width)
     }
 
     fn column(&self, column: usize) -> impl Iterator<Item = T> + Clone {
@@ -106,13 +158,16 @@ impl<'m, T: Real> Dataset<'m, T> {
     }
 
     fn map(&mut self, column: usize, mut f: impl FnMut(T) -> T) {
-        for value in rows_mut(self.values, self.width).filter_map(|row| row.get_mut(column)) {
+        for value in rows_mut(self.values, self.width)
+            .take(self.len)
+            .filter_map(|row| row.get_mut(column))
+        {
             *value = f(*value);
         }
     }
 
-    /// Steadies a summary's variance, as suits counts or positive amounts, then tames its outliers.
-    fn transform(&mut self, column: usize, observed: T, rng: &mut Stream, scratch: &mut [T]) {
+    /// Steadies a summary's variance, as suits counts or positive amounts, and makes its spread 1.
+    fn steady(&mut self, column: usize, observed: T, rng: &mut Stream) {
         let all = |holds: fn(T) -> bool| self.column(column).chain([observed]).all(holds);
         if all(|x| floor(x) == x) {
             // Spreading each count over its unit interval gives it a density.
@@ -125,10 +180,12 @@ impl<'m, T: Real> Dataset<'m, T> {
         } else {
             self.map(column, |x| x - observed);
         }
+        let scratch = core::mem::take(&mut self.scratch);
         let sample = self
             .column(column)
-            .step_by(self.len().div_ceil(SAMPLE).max(1));
-        let spread = spread(sample, scratch).unwrap_or(T::ONE);
-        self.map(column, |x| soft_clip(x / spread));
+            .step_by(self.len.div_ceil(SAMPLE).max(1));
+        let gain = T::ONE / spread(sample, scratch).unwrap_or(T::ONE);
+        self.scratch = scratch;
+        self.map(column, |x| x * gain);
     }
 }

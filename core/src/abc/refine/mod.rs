@@ -8,8 +8,11 @@
 //! surrogate likelihoods are published (Fan, Nott and Sisson 2013); this recipe is our own.
 
 mod chain;
+mod checks;
 mod dataset;
 mod experts;
+mod likelihood;
+mod scales;
 
 use core::fmt;
 
@@ -17,9 +20,12 @@ use super::sampler::Abc;
 use super::space::Space;
 use crate::numbers::memory::take;
 use crate::prior::{Prior, RealOf};
+use crate::statistics::mixture::Mixture;
 use crate::{Key, LANES, Lanes, Point, Real};
-use dataset::{Dataset, Frame};
-use experts::Likelihood;
+use dataset::{Dataset, Frame, Source};
+use experts::{Fitter, most_experts};
+use likelihood::Likelihood;
+use scales::Scales;
 
 /// The most free parameters and summaries, together, that can be refined.
 const MAX_COLUMNS: usize = 64;
@@ -31,16 +37,40 @@ const MOST_MISFIT: f64 = 3.1;
 /// them. If it has blurred a thin ridge, it is lower. This is the least margin, in nats.
 const LEAST_GAIN: f64 = 0.05;
 
-/// A row of the dataset in each lane.
-type Columns<T> = [Lanes<T, LANES>; MAX_COLUMNS];
+/// Room for two rows of the dataset in each lane.
+///
+/// A function that holds one stays out of line. With a frame past 32 KiB and an early return, Rust
+/// 1.95 on x86-64 can probe the stack through a register that is still in use.
+fn columns<T: Real>() -> [[Lanes<T, LANES>; MAX_COLUMNS]; 2] {
+    [[Lanes::ZERO; MAX_COLUMNS]; 2]
+}
 
 /// How many numbers [`Abc::refine`] must be lent for a table of `rows` simulations.
 pub const fn refinement_len(rows: usize, parameters: usize, summaries: usize) -> usize {
     if parameters > super::MAX_DIMENSION || summaries >= MAX_COLUMNS {
         return 0;
     }
-    Dataset::<f32>::memory_len(rows, parameters, summaries)
-        .saturating_add(experts::memory_len(rows, parameters, summaries))
+    // Enough however many of the parameters are fixed, though fewer free ones allow more experts.
+    let experts = most_experts(rows, 1 + summaries);
+    let free = if parameters + summaries > MAX_COLUMNS {
+        MAX_COLUMNS - summaries
+    } else {
+        parameters
+    };
+    let [frame, scales, likelihood, guide, fitter] = lengths(experts, free, summaries);
+    Dataset::<f32>::memory_len(rows, free, summaries)
+        .saturating_add(frame + scales + likelihood + guide + fitter)
+}
+
+/// The memory of each part but the dataset. The lengths are the same in either precision.
+const fn lengths(experts: usize, free: usize, summaries: usize) -> [usize; 5] {
+    [
+        Frame::<f32>::memory_len(free) + free,
+        Scales::<f32>::memory_len(free, summaries),
+        Likelihood::<f32>::memory_len(experts, free, free + summaries),
+        Mixture::<f32>::memory_len(experts, free),
+        Fitter::<f32>::memory_len(experts, free + summaries),
+    ]
 }
 
 /// Why refined draws cannot be made, or should not be preferred to the particles.
@@ -84,6 +114,8 @@ pub struct Refined<'a, P: Prior> {
     space: &'a Space<P>,
     frame: Frame<'a, RealOf<P>>,
     likelihood: Likelihood<'a, RealOf<P>>,
+    /// A mixture near the posterior, which most candidates come from.
+    guide: Mixture<'a, RealOf<P>>,
     key: Key,
     /// How many steps of the chain make one draw.
     thinning: usize,
@@ -103,26 +135,33 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
         if layout.free + layout.summaries > MAX_COLUMNS {
             return Err(Objection::TooLarge);
         }
-        let key = self.round.key.child(3);
-        let fit_len = experts::memory_len(ledger.table.len, layout.free, layout.summaries);
-        let fit_memory = take(&mut memory, fit_len);
-        let (frame, data) = Dataset::new(
-            &ledger.table,
-            &ledger.population,
-            self.observed().as_ref(),
-            key.stream(0),
-            memory,
-        )
-        .ok_or(Objection::TooFewRows)?;
-        let likelihood = Likelihood::fit(&data, ledger.table.len, key.stream(1), fit_memory)?;
+        let (key, width) = (self.round.key.child(3), layout.free + layout.summaries);
+        let experts = most_experts(ledger.table.len, width);
+        let [mut frame, scales, likelihood, mut guide, fitter] =
+            lengths(experts, layout.free, layout.summaries).map(|len| take(&mut memory, len));
+        let frame = Frame::around(&ledger.population, &mut frame).ok_or(Objection::TooFewRows)?;
+        let source = Source {
+            table: &ledger.table,
+            frame,
+            observed: self.observed().as_ref(),
+            rng: key.stream(0),
+        };
+        let data = Dataset::new(source, memory);
+        if data.len() < 20 * width {
+            return Err(Objection::TooFewRows);
+        }
+        let scales = Scales::fit(&data, &frame, scales);
+        let mut fitter = Fitter::new(data, experts, key.stream(1), fitter);
         let mut refined = Refined {
             space: &self.round.space,
             frame,
-            likelihood,
+            likelihood: Likelihood::fit(&mut fitter, scales, experts, likelihood)?,
+            guide: Mixture::new(experts, layout.free, &mut guide),
             key: key.child(0),
             thinning: 1,
             objection: None,
         };
+        refined.tune(fitter);
         let gain = refined.calibrate(&ledger.population)?;
         let failing = self
             .generation()
@@ -131,12 +170,11 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>, S: Point<Real = T>> Abc<'_, P, S
             (self.is_noise_free(), Objection::NoNoise),
             (failing, Objection::Failures),
             (
-                refined.likelihood.misfit > T::of(MOST_MISFIT) || self.conflict().is_some(),
+                refined.likelihood.misfit() > T::of(MOST_MISFIT) || self.conflict().is_some(),
                 Objection::Misfit,
             ),
             (
-                gain < T::of(LEAST_GAIN)
-                    || refined.strays(self.mean().as_ref(), self.sd().as_ref()),
+                gain < T::of(LEAST_GAIN) || refined.strays(self),
                 Objection::NoGain,
             ),
         ];

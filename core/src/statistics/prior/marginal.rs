@@ -253,7 +253,7 @@ impl<T: Real> Marginal<T> {
 /// ]);
 /// # Ok::<(), agnesi::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Independent<V>(V);
 
 impl<T: Real, V: Vector<Item = Marginal<T>>> Independent<V> {

@@ -4,7 +4,7 @@ use super::{Domain, Prior, Scale};
 use crate::{Error, Point, Real, Stream};
 
 /// Uniform on a box. A parameter whose bounds are equal is fixed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Uniform<P> {
     low: P,
     high: P,
