@@ -42,7 +42,7 @@ fn time<T: Real, const D: usize, M: Model<[T; D], [T; D]>>(
     let (began, mut best) = (Instant::now(), f64::INFINITY);
     while began.elapsed().as_secs_f64() < 0.2 {
         let started = Instant::now();
-        let mut abc = Abc::new(prior.clone(), [T::of(0.5); D], settings, &mut memory).unwrap();
+        let mut abc = Abc::new(prior, [T::of(0.5); D], settings, &mut memory).unwrap();
         abc.run(model()).unwrap();
         best = best.min(1e9 * started.elapsed().as_secs_f64() / abc.totals().simulations as f64);
     }

@@ -204,3 +204,17 @@ fn a_changed_model_is_refused_unless_the_old_one_never_worked() {
     rewrite("% 31", "% 32");
     scratch.run(command).ends(2, "a different run");
 }
+
+#[test]
+fn a_finished_run_can_change_its_estimator() {
+    let scratch = Scratch::new();
+    let run = "abc gaussian --dim 3 --distance learnt --budget 5000";
+    scratch
+        .run(&format!("{run} --out both"))
+        .ends(0, "Estimator: refined");
+    for folder in ["both", "fresh"] {
+        let again = scratch.run(&format!("{run} --refine off --out {folder}"));
+        again.ends(0, "Estimator: particles");
+    }
+    scratch.assert_same("both", "fresh");
+}

@@ -583,7 +583,7 @@ agnesi_status agnesi_abc_moments_f32(agnesi_abc_f32 *abc, float *mean, float *sd
 agnesi_status agnesi_abc_moments_f64(agnesi_abc_f64 *abc, double *mean, double *sd, size_t len);
 
 /**
- * One particle of the population, in O(index). The weights sum to 1.
+ * One particle of the population. The weights sum to 1.
  */
 agnesi_status agnesi_abc_particle_f32(agnesi_abc_f32 *abc,
                                       size_t index,
@@ -592,7 +592,7 @@ agnesi_status agnesi_abc_particle_f32(agnesi_abc_f32 *abc,
                                       size_t len);
 
 /**
- * One particle of the population, in O(index). The weights sum to 1.
+ * One particle of the population. The weights sum to 1.
  */
 agnesi_status agnesi_abc_particle_f64(agnesi_abc_f64 *abc,
                                       size_t index,

@@ -46,12 +46,7 @@ fn integer_log_scale_and_fixed_parameters_mix() {
     let mass = |n: u64| binomial(n, 10) / 2f64.powi(n as i32);
     let total: f64 = (10..=40).map(mass).sum();
     for settings in both_methods(2000) {
-        let (stop, abc) = fit(
-            prior.clone(),
-            [10.0, 4.0],
-            settings.budget(2_000_000),
-            simulate,
-        );
+        let (stop, abc) = fit(prior, [10.0, 4.0], settings.budget(2_000_000), simulate);
         assert_eq!(stop, Stop::Tolerance);
         for bound in [14, 20, 28] {
             let below = (10..=bound).map(mass).sum::<f64>() / total;

@@ -107,7 +107,7 @@ fn the_weights_include_the_prior() {
     for settings in both_methods(2000) {
         let simulate = |&[theta]: &[f64; 1], rng: &mut Stream| [rng.normal(theta, 1.0)];
         let (_, abc) = fit(
-            prior.clone(),
+            prior,
             [2.0],
             settings.tolerance(0.05).budget(1_000_000),
             simulate,

@@ -83,7 +83,7 @@ fn check_unknown_spread<T: Real>() {
     let simulate = |&[mean, ln_sd]: &[T; 2], rng: &mut Stream| {
         [(); 6].map(|()| rng.normal(mean, math::exp(ln_sd)))
     };
-    let (draws, objection) = estimate(prior, DATA.map(T::of), (8000, 1), simulate, 4000);
+    let (draws, objection) = estimate(prior, DATA.map(T::of), (20_000, 1), simulate, 4000);
     assert_eq!(objection, None);
     let squares = linalg::dot(&DATA, &DATA);
     let mut shares = [Vec::new(), Vec::new()];
@@ -100,8 +100,8 @@ fn check_unknown_spread<T: Real>() {
         .flat_map(|shares| [0.02, 0.2, 0.5, 0.8, 0.98].map(|level| (shares, level)))
     {
         let below = shares.iter().filter(|&&share| share < level).count() as f64 / 4000.0;
-        // The error of the draws and that of a fit to the 4000 or so rows that fall among them.
-        let error = (2.0 * level * (1.0 - level) / 4000.0).sqrt();
+        // The error of the draws and that of the fit, which has some 2000 rows at each knot.
+        let error = (level * (1.0 - level) * (1.0 / 4000.0 + 1.0 / 2000.0)).sqrt();
         assert!(
             (below - level).abs() < 4.0 * error,
             "{below} of the draws are below the {level} quantile"
@@ -170,13 +170,7 @@ fn assert_calibrated<const S: usize>(
     for seed in 0..DATA_SETS {
         let mut rng = Key::new(77).stream(seed);
         let truth = prior.sample(&mut rng);
-        let (draws, _) = estimate(
-            prior.clone(),
-            model(&truth, &mut rng),
-            (2000, seed),
-            model,
-            199,
-        );
+        let (draws, _) = estimate(prior, model(&truth, &mut rng), (2000, seed), model, 199);
         for (index, bins) in bins.iter_mut().enumerate() {
             bins[draws
                 .iter()

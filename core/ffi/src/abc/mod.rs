@@ -148,7 +148,7 @@ pub unsafe extern "C" fn name(
     })
 }
 
-/// One particle of the population, in O(index). The weights sum to 1.
+/// One particle of the population. The weights sum to 1.
 #[duplicate_item(
     name                      Sampler          T;
     [agnesi_abc_particle_f32] [agnesi_abc_f32] [f32];
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn name(
             Output::array(theta, len, run.parameters())?,
         );
         run.abc.generation().ok_or(AgnesiOutOfOrder)?;
-        let particle = run.abc.particles().nth(index).ok_or(AgnesiBadArgument)?;
+        let particle = run.abc.particle(index).ok_or(AgnesiBadArgument)?;
         weight.write(&[particle.weight]);
         theta.write(&particle.theta);
         Ok(AgnesiOk)

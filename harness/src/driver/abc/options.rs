@@ -132,9 +132,14 @@ impl AbcOptions {
         settings.budget(self.budget)
     }
 
-    /// The length of the table of recent simulations, which is 0 if nothing would read it.
+    /// Whether anything would read a table of recent simulations.
+    fn keeps_table(&self) -> bool {
+        self.distance() == Distance::Learnt || self.refine() != Refine::Off
+    }
+
+    /// The length of that table.
     pub(super) fn table_len(&self, shape: Shape) -> usize {
-        if self.distance() != Distance::Learnt && self.refine() == Refine::Off {
+        if !self.keeps_table() {
             return 0;
         }
         abc::table_len(shape.table_rows(), shape.free, shape.summaries)
@@ -196,8 +201,15 @@ impl AbcOptions {
         } else {
             lower_case(self.distance())
         };
+        // Refinement only reads the table, so a run that kept one can be finished either way.
+        let table = if self.keeps_table() {
+            "kept"
+        } else {
+            "not kept"
+        };
         run.identify("distance", distance)
-            .identify("refinement", lower_case(self.refine()))
+            .identify("simulations for --refine", table)
+            .show("refinement", lower_case(self.refine()))
             .show("budget", self.budget)
     }
 }
