@@ -62,7 +62,8 @@ fn runs<T: Real>() -> Result<(), Error> {
             "abc-default",
             gaussian::<T, 5, LARGE_ABC>(abc::Settings::new(200))?,
         );
-        show("large", "abc-refined", refined::<T>()?);
+        show("large", "abc-refined", awkward::<T>()?);
+        show("large", "abc-refined-spread", unknown_spread::<T>()?);
         show(
             "large",
             "mcmc-default",
@@ -118,8 +119,7 @@ fn gaussian<T: Real, const D: usize, const LEN: usize>(
 
 /// Log-scale, gamma and integer priors, discrete summaries, failures, the learnt distance and
 /// refinement.
-#[inline(never)]
-fn refined<T: Real>() -> Result<Digest, Error> {
+fn awkward<T: Real>() -> Result<Digest, Error> {
     let prior = Independent::new([
         Marginal::log_uniform(T::of(0.1), T::of(100.0))?,
         Marginal::gamma(T::of(2.0), T::ONE)?,
@@ -134,16 +134,29 @@ fn refined<T: Real>() -> Result<Digest, Error> {
             rng.exponential(T::ONE),
         ]
     };
+    refined(prior, [30.0, 0.5, 20.0, 1.0], simulate)
+}
+
+/// Noise that depends on a parameter, which refinement divides out.
+fn unknown_spread<T: Real>() -> Result<Digest, Error> {
+    let prior = Independent::new([Marginal::uniform(T::of(-3.0), T::of(3.0))?; 3]);
+    let simulate = |&[a, b, ln_sd]: &[T; 3], rng: &mut Stream| {
+        [a, a, b, b].map(|mean| rng.normal(mean, math::exp(ln_sd)))
+    };
+    refined(prior, [0.3, -0.2, 1.0, 1.4], simulate)
+}
+
+#[inline(never)]
+fn refined<T: Real>(
+    prior: Independent<[Marginal<T>; 3]>,
+    observed: [f64; 4],
+    simulate: fn(&[T; 3], &mut Stream) -> [T; 4],
+) -> Result<Digest, Error> {
     let mut memory = [T::ZERO; abc::memory_len(200, 3, 4)];
     let mut table = [T::ZERO; abc::table_len(2000, 3, 4)];
     let settings = abc::Settings::new(200).budget(8000);
-    let mut abc = Abc::new(
-        prior,
-        [30.0, 0.5, 20.0, 1.0].map(T::of),
-        settings,
-        &mut memory,
-    )?
-    .with_table(&mut table)?;
+    let mut abc =
+        Abc::new(prior, observed.map(T::of), settings, &mut memory)?.with_table(&mut table)?;
     abc.run(simulate)?;
     let mut digest = Digest::new();
     abc.draws(500).for_each(|draw| digest.add(&draw));

@@ -156,7 +156,8 @@ impl<'m, T: Real> KernelDensity<'m, T> {
             (Kernel::StudentT(degrees), Some(native)) => {
                 let (fill, mut square) = (Streams::fill_chi_square, [Lanes::ZERO]);
                 native_or(&native, fill as ChiSquare<T, L>)(streams, degrees, &mut square);
-                square[0].sqrt()
+                // An infinite stretch would leave NaN in the padding of a position.
+                square[0].at_least(Lanes::splat(T::MIN_POSITIVE)).sqrt()
             }
             _ => Lanes::splat(T::ONE),
         };
