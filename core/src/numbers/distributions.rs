@@ -29,7 +29,22 @@ impl<T: Real> GammaProposal<T> {
         }
     }
 
-    /// The draw, or a negative number if it is rejected.
+    /// The draw if a bound without logarithms accepts it, as it nearly always does, or else -1.
+    ///
+    /// With t = slope × normal, the log acceptance ratio is `3 centre (ln(1 + t) - t + t²/2 - t³/3)`.
+    /// That remainder of the series is at least `-t⁴ / (4 min(1, 1 + t))`.
+    #[inline(always)]
+    pub(super) fn quick_attempt(self, normal: T, uniform: T) -> T {
+        let ((root, cube), t) = (self.cube(normal), self.slope * normal);
+        let shortfall = T::of(0.75) * self.centre * (t * t) * (t * t);
+        if (T::ONE - uniform) * root.at_most(T::ONE) > shortfall {
+            self.centre * cube
+        } else {
+            -T::ONE
+        }
+    }
+
+    /// The draw, or -1 if it is rejected.
     #[inline(always)]
     pub(super) fn attempt(self, normal: T, uniform: T) -> T {
         let (root, cube) = self.cube(normal);
@@ -52,12 +67,10 @@ impl<T: Real> GammaProposal<T> {
     fn draw(self, rng: &mut Stream) -> T {
         loop {
             let (normal, uniform) = (rng.standard_normal::<T>(), rng.unit::<T>());
-            // A bound from the same paper settles nine draws in ten without a logarithm.
-            let square = normal * normal;
-            if uniform < T::ONE - T::of(0.0331) * square * square {
-                return self.centre * self.cube(normal).1;
+            let mut value = self.quick_attempt(normal, uniform);
+            if value < T::ZERO {
+                value = self.attempt(normal, uniform);
             }
-            let value = self.attempt(normal, uniform);
             if value > T::ZERO {
                 return value;
             }

@@ -142,11 +142,21 @@ impl<const L: usize> Streams<L> {
                         *value *= *value;
                         continue;
                     }
-                    *value = value.zip_map(
-                        self.unit(),
+                    let (normals, uniforms) = (*value, self.unit());
+                    let mut gammas = normals.zip_map(
+                        uniforms,
                         #[inline(always)]
-                        |normal, uniform| T::of(2.0) * proposal.attempt(normal, uniform),
+                        |normal, uniform| proposal.quick_attempt(normal, uniform),
                     );
+                    if gammas.any_below(Lanes::ZERO) {
+                        let others = normals.zip_map(
+                            uniforms,
+                            #[inline(always)]
+                            |normal, uniform| proposal.attempt(normal, uniform),
+                        );
+                        gammas = gammas.select(gammas, others);
+                    }
+                    *value = gammas * T::of(2.0);
                     if !in_lanes || value.any_below(Lanes::ZERO) {
                         self.redraw_chi_square(degrees, value, in_lanes);
                     }
