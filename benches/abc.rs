@@ -23,6 +23,7 @@ const NOISE_SD: f64 = std::f64::consts::SQRT_2 / 10.0;
 type Point = [f64; DIM];
 type Sampler<'m> = Abc<'m, Uniform<Point>, Point>;
 
+#[derive(Clone, Copy)]
 struct LaneModel;
 
 impl Model<Point, Point> for LaneModel {
@@ -40,7 +41,11 @@ impl Model<Point, Point> for LaneModel {
     }
 }
 
-fn closure_model(theta: &Point, rng: &mut Stream) -> Point {
+fn plain_closure(theta: &Point, rng: &mut Stream) -> Point {
+    theta.map(|t| rng.normal(t, NOISE_SD))
+}
+
+fn filling_closure(theta: &Point, rng: &mut Stream) -> Point {
     let mut noise = [0.0; DIM];
     rng.fill_normal(&mut noise);
     std::array::from_fn(|i| theta[i] + NOISE_SD * noise[i])
@@ -199,33 +204,32 @@ fn time_generation(saved: &Saved, model: impl Model<Point, Point>) -> Duration {
     started.elapsed()
 }
 
+fn each_model(
+    criterion: &mut Criterion,
+    name: &str,
+    saved: &Saved,
+    model: impl Model<Point, Point> + Copy,
+) {
+    each_set(criterion, name, saved.simulations, |bencher| {
+        bencher.iter_custom(|count| (0..count).map(|_| time_generation(saved, model)).sum());
+    });
+}
+
 fn generations(criterion: &mut Criterion) {
     for (name, settings) in [
         ("classic", classic(Kernel::Cauchy)),
         ("default", Settings::new(PARTICLES)),
     ] {
-        let saved = Saved::new(settings);
-        each_set(
+        let (saved, name) = (Saved::new(settings), |model| {
+            format!("{name} generation, {model}")
+        });
+        each_model(criterion, &name("lane model"), &saved, LaneModel);
+        each_model(criterion, &name("plain closure"), &saved, plain_closure);
+        each_model(
             criterion,
-            &format!("{name} generation, lane model"),
-            saved.simulations,
-            |bencher| {
-                bencher.iter_custom(|count| {
-                    (0..count).map(|_| time_generation(&saved, LaneModel)).sum()
-                });
-            },
-        );
-        each_set(
-            criterion,
-            &format!("{name} generation, closure"),
-            saved.simulations,
-            |bencher| {
-                bencher.iter_custom(|count| {
-                    (0..count)
-                        .map(|_| time_generation(&saved, closure_model))
-                        .sum()
-                });
-            },
+            &name("closure with fill_normal"),
+            &saved,
+            filling_closure,
         );
     }
 }

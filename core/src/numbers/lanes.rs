@@ -74,22 +74,25 @@ impl<T: Real, const L: usize> Lanes<T, L> {
 
     /// Applies `f` to each lane. Mark all but the smallest closures `#[inline(always)]`.
     #[inline(always)]
-    pub fn map(mut self, f: impl Fn(T) -> T) -> Self {
-        for x in &mut self.0 {
+    pub fn map(self, f: impl Fn(T) -> T) -> Self {
+        // Taken out of `self`, or a few lanes would drag their padding through every step.
+        let mut values = self.0;
+        for x in &mut values {
             *x = f(*x);
         }
         keep_lanes_innermost();
-        self
+        Self(values)
     }
 
     /// Applies `f` to each pair of lanes.
     #[inline(always)]
-    pub fn zip_map(mut self, other: Self, f: impl Fn(T, T) -> T) -> Self {
-        for (x, &y) in self.0.iter_mut().zip(&other.0) {
+    pub fn zip_map(self, other: Self, f: impl Fn(T, T) -> T) -> Self {
+        let mut values = self.0;
+        for (x, &y) in values.iter_mut().zip(&other.0) {
             *x = f(*x, y);
         }
         keep_lanes_innermost();
-        self
+        Self(values)
     }
 
     /// The smaller value in each lane.

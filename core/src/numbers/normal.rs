@@ -5,7 +5,7 @@
 
 use core::f64::consts::LN_2;
 
-use super::lanes::Lanes;
+use super::lanes::{LANES, Lanes};
 use super::real::Real;
 
 /// A polynomial in x², highest power first, for each precision. Each interpolates its function at
@@ -144,12 +144,7 @@ impl<T: Real, const L: usize> Polar<T, L> {
     pub fn normals(&self) -> [Lanes<T, L>; 2] {
         let (mut first, mut second) = (COSINE.at(self.angle), self.angle * SINE.at(self.angle));
         for ((x, y), &quarter) in first.0.iter_mut().zip(&mut second.0).zip(&self.quarter) {
-            let (sine, cosine) = (*y, if quarter & 1 == 0 { *x } else { -*x });
-            (*x, *y) = if quarter & 2 == 0 {
-                (cosine, sine)
-            } else {
-                (sine, cosine)
-            };
+            (*x, *y) = reflect::<T, L>(*x, *y, quarter);
         }
         let [radius, _] = self.radial;
         [first * radius, second * radius]
@@ -161,6 +156,19 @@ impl<T: Real, const L: usize> Polar<T, L> {
         self.find_radius();
         self.normals()
     }
+}
+
+/// Negates `x` if the lowest bit of `quarter` is set, then swaps the two if the next one is.
+#[inline(always)]
+fn reflect<T: Real, const L: usize>(x: T, y: T, quarter: u32) -> (T, T) {
+    if L == 1 && LANES > 1 {
+        // A desktop processor would branch on the choices below, and guess wrong half the time.
+        let x = x.to_word() ^ (u64::from(quarter & 1) << (T::BITS - 1));
+        let change = (x ^ y.to_word()) * u64::from(quarter >> 1 & 1);
+        return (T::from_word(x ^ change), T::from_word(y.to_word() ^ change));
+    }
+    let x = if quarter & 1 == 0 { x } else { -x };
+    if quarter & 2 == 0 { (x, y) } else { (y, x) }
 }
 
 /// The square root of a positive normal `f32`, to 3 parts in 1e7, by two of Heron's steps.
