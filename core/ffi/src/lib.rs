@@ -32,6 +32,7 @@ pub extern "C" fn agnesi_capacity() -> usize {
 }
 
 /// Nothing reaches it, which `tests/run.sh` checks by linking for a Cortex-M4F without `abort`.
+#[cfg(not(any(unix, windows)))]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe extern "C" {
