@@ -124,6 +124,7 @@ fn samplers<T: Real, V: Point<Real = T>>(
     abc.run(simulate)?;
     save_and_restore(abc);
     black_box((abc.mean(), abc.sd(), abc.conflict()));
+    black_box(abc.particle(black_box(1)));
     if let Ok(refined) = abc.refine(memory()) {
         black_box((refined.objection(), refined.draws().nth(black_box(1))));
     }

@@ -56,7 +56,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
             white,
         };
         let mut memory = data.into_memory();
-        let count = PILOT.min(memory.len() / (1 + free));
+        let count = PILOT.min(memory.len() / free.saturating_add(1));
         let (weights, positions) = (take(&mut memory, count), take(&mut memory, count * free));
         self.guide.copy_from(&self.likelihood.conditionals[0]);
         for round in 1..=MOST_ROUNDS {
@@ -77,7 +77,7 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
                 }
             }
             let weighted = weights.iter().copied().zip(rows(positions, free));
-            let supported = (share(weights) * T::from_usize(count / (4 * free)))
+            let supported = (share(weights) * T::from_usize(count / 4 / free.max(1)))
                 .to_usize()
                 .min(GUIDE_COMPONENTS);
             while self.guide.len < supported && self.guide.split_heaviest(&mut rng).is_some() {}

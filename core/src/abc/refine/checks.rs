@@ -52,8 +52,8 @@ impl<T: Real, P: Prior<Point: Point<Real = T>>> Refined<'_, P> {
     }
 
     /// Whether some parameter strays half as far again from the particles' mean as they do, and in
-    /// a fifth of the draws goes where none of them is. The true posterior lies within theirs, so a fit that does has lost
-    /// something that they know.
+    /// a fifth of the draws goes where none of them is. The true posterior lies within theirs, so a
+    /// fit that does has lost something that they know.
     pub(super) fn strays<S: Point<Real = T>>(&self, abc: &Abc<'_, P, S>) -> bool {
         let (mean, sd) = (abc.mean(), abc.sd());
         // An integer that the particles agree on would only be blurred.
