@@ -2,10 +2,8 @@
 # Runs both samplers on 2 and 3 ranks of this host, and compares their files with one thread's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-if ! command -v mpiexec >/dev/null; then
-    apt-get update -qq
-    apt-get install -y -qq --no-install-recommends mpich libmpich-dev libclang-dev pkg-config
-fi
+. .ci/apt.sh
+need_packages mpich libmpich-dev libclang-dev pkg-config
 cargo clippy --features mpi -- -D warnings
 cargo build --profile test --features mpi
 

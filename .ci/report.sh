@@ -3,12 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v chromium >/dev/null || ! command -v npm >/dev/null; then
-    apt-get update -qq
-    packages=(chromium fonts-liberation)
-    command -v npm >/dev/null || packages+=(nodejs npm)
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${packages[@]}" >/dev/null
-fi
+. .ci/apt.sh
+need_packages chromium fonts-liberation
+command -v npm >/dev/null || need_packages nodejs npm
 npm install --silent --prefix target/browser playwright-core@1
 
 runs=target/browser/runs

@@ -4,10 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 
-if ! Rscript -e 'library(posterior)' >/dev/null 2>&1; then
-    apt-get update -q
-    apt-get install -qy --no-install-recommends r-base-core r-cran-posterior
-fi
+. .ci/apt.sh
+need_packages r-base-core r-cran-posterior
 python3 -m venv target/tutorial-venv
 target/tutorial-venv/bin/pip install -q arviz pandas
 cargo build --profile test --bin agnesi
