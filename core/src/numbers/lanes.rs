@@ -117,6 +117,21 @@ impl<T: Real, const L: usize> Lanes<T, L> {
         any
     }
 
+    /// The numbers of the lanes that are above `bound`, with no branch for each lane to mispredict.
+    #[inline(always)]
+    pub(crate) fn lanes_above(self, bound: T) -> impl Iterator<Item = usize> {
+        const { assert!(L <= 32) };
+        let mut mask = 0u32;
+        for (lane, &x) in self.0.iter().enumerate() {
+            mask |= u32::from(x > bound) << lane;
+        }
+        core::iter::from_fn(move || {
+            let lane = mask.trailing_zeros();
+            mask &= mask.checked_sub(1)?;
+            Some(lane as usize)
+        })
+    }
+
     /// `then` in the lanes where `self` is positive, and `otherwise` in the rest.
     #[inline(always)]
     pub fn select(self, then: Self, mut otherwise: Self) -> Self {

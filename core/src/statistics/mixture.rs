@@ -275,7 +275,7 @@ impl<'m, T: Real> Mixture<'m, T> {
         simd::run(
             #[inline(always)]
             || {
-                load_weighted(points, &mut group.iter().copied());
+                let own_weights = load_weighted(points, &mut group.iter().copied());
                 let mut shares = heapless::Vec::<_, MAX_COMPONENTS>::new();
                 let (mut largest, mut total) = (Lanes::splat(-T::MAX), Lanes::ZERO);
                 for component in self.iter() {
@@ -291,15 +291,15 @@ impl<'m, T: Real> Mixture<'m, T> {
                     self.iter().zip(rows_mut(sums, width)).zip(&shares)
                 {
                     let (weights, squares, first, second) = parts(sums, dim)?;
-                    for (&(weight, point), share) in group.iter().zip((shares / total).0) {
-                        if share > T::of(NEGLIGIBLE_SHARE) && weight > T::ZERO {
-                            let weight = weight * share;
-                            *weights += weight;
-                            *squares += weight * weight;
-                            linalg::subtract(point, component.mean, offset);
-                            linalg::add_scaled(first, weight, offset);
-                            linalg::add_outer(second, weight, offset);
-                        }
+                    let shares = own_weights.select(shares / total, Lanes::ZERO);
+                    for lane in shares.lanes_above(T::of(NEGLIGIBLE_SHARE)) {
+                        let &(weight, point) = group.get(lane)?;
+                        let weight = weight * shares.get(lane);
+                        *weights += weight;
+                        *squares += weight * weight;
+                        linalg::subtract(point, component.mean, offset);
+                        linalg::add_scaled(first, weight, offset);
+                        linalg::add_outer(second, weight, offset);
                     }
                 }
                 Some(())
