@@ -7,7 +7,7 @@ use core::ops::{Add, Mul, Sub};
 
 use super::lanes::{LANES, Lanes};
 use super::math;
-use super::memory::take;
+use super::memory::{head, take};
 use super::real::Real;
 
 /// A `T`, or lanes of them.
@@ -66,19 +66,27 @@ pub fn scale<T: Real>(x: &mut [T], factor: T) {
 
 /// `triangle += weight x xᵀ`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-pub fn add_outer<T: Real>(triangle: &mut [T], weight: T, x: &[T]) {
-    // Rows are too short for the compiler's own vector loop, so take them a few entries at a time.
-    const STEP: usize = LANES.div_ceil(4);
-    for (row, &entry) in rows_mut(triangle).zip(x) {
-        let scale = weight * entry;
-        let (groups, rest) = row.as_chunks_mut::<STEP>();
-        for (sums, &x) in groups.iter_mut().zip(x.as_chunks().0) {
+pub fn add_outer<T: Real>(mut triangle: &mut [T], weight: T, x: &[T]) {
+    // Rows are too short for the compiler's own vector loop. So each is some whole groups of entries
+    // and then a corner, whose length is a constant once the loops over `len` are unrolled.
+    const GROUP: usize = LANES.div_ceil(4);
+    let mut add_row = |groups: &[[T; GROUP]], corner: Option<&[T]>| {
+        let (corner, scale) = (corner?, weight * *corner?.last()?);
+        let sums = triangle.split_off_mut(..groups.len() * GROUP)?;
+        for (sums, &x) in sums.as_chunks_mut().0.iter_mut().zip(groups) {
             *sums = (Lanes(*sums) + Lanes(x) * scale).0;
         }
-        let x = x.get(groups.len() * STEP..).unwrap_or_default();
-        for (sum, &x) in rest.iter_mut().zip(x).take(STEP - 1) {
-            *sum += scale * x;
+        add_scaled(triangle.split_off_mut(..corner.len())?, scale, corner);
+        Some(())
+    };
+    let (groups, rest) = x.as_chunks();
+    for (index, group) in groups.iter().enumerate() {
+        for len in 1..GROUP + 1 {
+            add_row(head(groups, index), group.get(..len));
         }
+    }
+    for len in 1..GROUP {
+        add_row(groups, rest.get(..len));
     }
 }
 
@@ -130,18 +138,21 @@ pub fn multiply<T: Real, V: Element<T>>(factor: &[T], x: &mut [V]) -> Option<()>
 /// `x = L⁻¹ x`. A shorter `x` uses the leading block of L.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub fn solve<T: Real, V: Element<T>>(factor: &[T], x: &mut [V]) {
-    for row in rows(factor) {
-        let Some((&pivot, row)) = row.split_last() else {
+    // Two rows at a time share their loads, and neither sum waits for the other.
+    let mut rows = rows(factor);
+    while let Some([row @ .., pivot]) = rows.next() {
+        let Some((above, [first, rest @ ..])) = x.split_at_mut_checked(row.len()) else {
             return;
         };
-        let Some((above, [current, ..])) = x.split_at_mut_checked(row.len()) else {
-            return;
-        };
-        let mut sum = *current;
-        for (&entry, &value) in row.iter().zip(&*above) {
-            sum = sum - value * entry;
+        let next = rows.next();
+        let (mut sum, mut next_sum) = (*first, *rest.first().unwrap_or(first));
+        for ((&value, &entry), &below) in above.iter().zip(row).zip(next.unwrap_or(row)) {
+            (sum, next_sum) = (sum - value * entry, next_sum - value * below);
         }
-        *current = sum * (T::ONE / pivot);
+        *first = sum * (T::ONE / *pivot);
+        if let (Some([.., entry, pivot]), [second, ..]) = (next, rest) {
+            *second = (next_sum - *first * *entry) * (T::ONE / *pivot);
+        }
     }
 }
 

@@ -32,6 +32,17 @@ proptest! {
     }
 
     #[test]
+    fn an_outer_product_reaches_every_entry(x in prop::collection::vec(-9.0..9.0f64, 0..20)) {
+        let mut triangle = vec![1.0; linalg::triangle_len(x.len())];
+        linalg::add_outer(&mut triangle, 3.0, &x);
+        for (row, a) in linalg::rows(&triangle).zip(&x) {
+            for (&entry, b) in row.iter().zip(&x) {
+                prop_assert_eq!(entry, 1.0 + 3.0 * a * b);
+            }
+        }
+    }
+
+    #[test]
     fn ordering_agrees_with_std(mut items in prop::collection::vec(0..20u8, 0..60), rank in 0..70usize) {
         let mut expected = items.clone();
         expected.sort_unstable();
